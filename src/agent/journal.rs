@@ -1,0 +1,111 @@
+//! A run's events, appended to a file that any number of terminals can follow.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Summary;
+use crate::msg;
+use crate::message::{Arg, AtPath, Message, Result};
+use crate::plan::prompt::Task;
+use crate::store::Store;
+use crate::story::{ChapterId, Usage};
+
+pub const FILE: &str = "journal.jsonl";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Started { process: u32, at: jiff::Timestamp, asked: usize, approves_cards: bool },
+    /// `model` is absent for the demo's scripted replies.
+    Asking { task: Task, chapter: ChapterId, model: Option<String> },
+    Text { text: String },
+    /// The text so far was reasoning.
+    Restart,
+    Spent { usage: Usage },
+    Note { message: Message },
+    /// A draft is past the gates.
+    Passed { chapter: ChapterId },
+    Finished { summary: Box<Summary> },
+}
+
+impl Event {
+    /// The line that this event adds to an account of the run.
+    pub fn narration(&self) -> Option<Message> {
+        match self {
+            Self::Asking { task, chapter, model } => {
+                let model = model.as_ref().map_or_else(|| msg!("run.script").into(), Arg::from);
+                Some(msg!("run.asking", task = task.name(), chapter = *chapter, model = model))
+            }
+            Self::Passed { chapter } => Some(msg!("run.passed", chapter = *chapter)),
+            Self::Note { message } => Some(message.clone()),
+            _ => None,
+        }
+    }
+}
+
+pub struct Journal<'a> {
+    file: File,
+    echo: &'a mut dyn FnMut(&Event),
+}
+
+impl<'a> Journal<'a> {
+    /// Replaces the last run's journal. `echo` sees each event too.
+    pub fn begin(store: &Store, echo: &'a mut dyn FnMut(&Event)) -> Result<Self> {
+        let path = store.state_file(FILE);
+        Ok(Self { file: File::create(&path).at(&path)?, echo })
+    }
+
+    /// A journal that can't be written does not stop the run: the book is the record.
+    pub fn record(&mut self, event: &Event) {
+        if let Ok(line) = serde_json::to_string(event) {
+            self.file.write_all((line + "\n").as_bytes()).ok();
+        }
+        (self.echo)(event);
+    }
+
+    pub fn note(&mut self, message: Message) {
+        self.record(&Event::Note { message });
+    }
+}
+
+/// Reads what has been added to the journal since it last looked.
+pub struct Follower {
+    path: PathBuf,
+    /// Tells one run's journal from the next.
+    first_line: Vec<u8>,
+    offset: u64,
+}
+
+impl Follower {
+    pub fn new(store: &Store) -> Self {
+        Self { path: store.state_file(FILE), first_line: Vec::new(), offset: 0 }
+    }
+
+    pub fn news(&mut self) -> Vec<Event> {
+        let mut events = Vec::new();
+        self.read(&mut events).ok();
+        events
+    }
+
+    fn read(&mut self, events: &mut Vec<Event>) -> std::io::Result<()> {
+        let mut reader = BufReader::new(File::open(&self.path)?);
+        let mut line = Vec::new();
+        reader.read_until(b'\n', &mut line)?;
+        if line != self.first_line {
+            (self.first_line, self.offset) = (line.clone(), 0);
+        }
+        reader.seek(SeekFrom::Start(self.offset))?;
+        loop {
+            line.clear();
+            let size = reader.read_until(b'\n', &mut line)?;
+            if !line.ends_with(b"\n") {
+                return Ok(());
+            }
+            self.offset += size as u64;
+            events.extend(serde_json::from_slice(&line).ok());
+        }
+    }
+}

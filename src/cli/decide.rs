@@ -1,0 +1,66 @@
+//! The commands that only the author may give.
+
+use serde_json::json;
+
+use super::{Command, Context, Exit};
+use crate::gate::Chain;
+use crate::message::Result;
+use crate::ops::{drafts, revisions, undo};
+use crate::plan::Cursor;
+use crate::{failed, msg};
+
+pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
+    let (store, author, out) = (&context.store()?, context.author()?, &context.out);
+    let (done, mut document) = match command {
+        Command::Approve(chapters) => {
+            drafts::approve(store, author, &chapters.ids)?;
+            (msg!("done.approved", chapters = chapters.ids.clone()), json!({ "approved": chapters.ids }))
+        }
+        Command::Accept(chapters) => {
+            drafts::accept(store, author, &chapters.ids)?;
+            (msg!("done.accepted", chapters = chapters.ids.clone()), json!({ "accepted": chapters.ids }))
+        }
+        Command::Reject(chapters) => {
+            let kept = drafts::reject(store, author, &chapters.ids)?;
+            (msg!("done.rejected", chapters = chapters.ids.clone(), ids = kept.clone()), json!({ "rejected": chapters.ids, "kept": kept }))
+        }
+        Command::Unlock { chapter, reason } => {
+            let released = drafts::unlock(store, author, *chapter, reason, None)?;
+            let rules: Vec<_> = released.iter().map(|finding| finding.rule).collect();
+            (msg!("done.unlocked", chapter = *chapter), json!({ "unlocked": chapter, "rules": rules }))
+        }
+        Command::Retry(chapters) => {
+            drafts::retry(store, author, &chapters.ids)?;
+            (msg!("done.retry", chapters = chapters.ids.clone()), json!({ "retrying": chapters.ids }))
+        }
+        Command::Keep(chapters) => {
+            drafts::keep(store, author, &chapters.ids)?;
+            (msg!("done.kept", chapters = chapters.ids.clone()), json!({ "kept": chapters.ids }))
+        }
+        Command::Apply { revision, hunks, reason } => {
+            revisions::apply(store, author, &[revision.id], hunks.as_ref(), reason.as_deref())?;
+            (msg!("done.applied", ids = revision.id), json!({ "applied": revision.id, "hunks": hunks }))
+        }
+        Command::Discard(revision) => {
+            revisions::discard(store, author, &[revision.id])?;
+            (msg!("done.discarded", ids = revision.id), json!({ "discarded": revision.id }))
+        }
+        Command::Restore(revision) => {
+            revisions::restore(store, author, revision.id)?;
+            (msg!("done.restored", what = revision.id), json!({ "restored": revision.id }))
+        }
+        Command::Undo { id } => {
+            let entry = undo::undo(store, author, id.as_deref())?;
+            (msg!("done.undone", operation = entry.describe()), json!({ "undone": entry.id.to_string(), "subject": entry.subject }))
+        }
+        other => return Err(failed!("error.internal", cause = format!("{other:?}"))),
+    };
+    out.tell(&done);
+    // The operation has happened, so not knowing what is next is no reason to report failure.
+    if let Ok(cursor) = store.snapshot().and_then(|book| Cursor::of(&Chain::new(&book))) {
+        out.tell(&cursor.reason);
+        document["next_action"] = json!(cursor.action);
+    }
+    out.document(&document);
+    Ok(Exit::Done)
+}

@@ -1,0 +1,95 @@
+//! The command line: parse, call an operation, print.
+
+mod args;
+mod check;
+mod create;
+mod decide;
+mod diff;
+mod output;
+mod report;
+mod run;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use args::Command;
+pub use args::Invocation;
+pub use output::Exit;
+use output::Output;
+
+use crate::config::{Config, Folders};
+use crate::failed;
+use crate::message::{Error, Result};
+use crate::present::Catalogue;
+use crate::store::Store;
+use crate::story::Author;
+
+pub enum Next {
+    Exit(Exit),
+    /// Open the workstation in this folder.
+    Workstation(PathBuf),
+}
+
+/// What every command is given.
+struct Context<'a> {
+    book: &'a Path,
+    out: Output,
+    author: Option<&'a Author>,
+}
+
+impl Context<'_> {
+    fn store(&self) -> Result<Store> {
+        Store::open(self.book)
+    }
+
+    fn author(&self) -> Result<&Author> {
+        self.author.ok_or_else(|| failed!("error.needs_yes"))
+    }
+}
+
+fn output(json: bool) -> Output {
+    // A broken config file is reported by whatever needs it, and must not stop the rest.
+    let config = Folders::find().and_then(|folders| Config::load(&folders)).unwrap_or_default();
+    Output { words: Catalogue::of(config.language()), json }
+}
+
+/// `author` is absent when a script runs a command without `--yes`.
+pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
+    let context = Context { book: invocation.book.as_deref().unwrap_or(Path::new(".")), out: output(invocation.json), author };
+    let next = match &invocation.command {
+        None if invocation.book.is_some() && Store::find(context.book).is_ok_and(|found| found.is_none()) => context.store().map(|_| Next::Exit(Exit::Failed)),
+        None => Ok(Next::Workstation(context.book.to_owned())),
+        Some(Command::Demo { dir, language }) => create::demo(&context, dir.as_deref(), *language),
+        Some(command) => dispatch(&context, command).map(Next::Exit),
+    };
+    next.unwrap_or_else(|error| {
+        context.out.document(&json!({ "error": context.out.error_json(&error) }));
+        context.out.complain(&error);
+        Next::Exit(Exit::from(&error))
+    })
+}
+
+/// Reports an error that ended the workstation.
+pub fn fail(error: &Error) -> Exit {
+    output(false).complain(error);
+    error.into()
+}
+
+fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
+    match command {
+        Command::New { dir, title, language } => create::new(context, dir, title, *language),
+        Command::Import(import) => create::import(context, import),
+        Command::Status => report::status(context),
+        Command::Check(check) => check::check(context, check),
+        Command::Brief { chapter } => report::brief(context, *chapter),
+        Command::Run(request) => run::run(context, request),
+        Command::Stop => run::stop(context),
+        Command::Propose { chapter, file, note } => diff::propose(context, *chapter, file, note),
+        Command::Diff(revision) => diff::diff(context, revision.id),
+        Command::Queue => report::queue(context),
+        Command::Log { limit } => report::log(context, *limit),
+        Command::Doctor => report::doctor(context),
+        decision => decide::decide(context, decision),
+    }
+}

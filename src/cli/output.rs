@@ -1,0 +1,67 @@
+//! The only way that a command prints, so nothing reaches the terminal unescaped.
+
+use std::io::Write;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::message::{Error, ErrorKind, Message};
+use crate::present::{Catalogue, Entrance, escape, escape_json};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Done = 0,
+    Stopped = 1,
+    Failed = 2,
+}
+
+impl From<&Error> for Exit {
+    fn from(error: &Error) -> Self {
+        if error.kind == ErrorKind::Refused { Self::Stopped } else { Self::Failed }
+    }
+}
+
+pub struct Output {
+    pub words: &'static Catalogue,
+    pub json: bool,
+}
+
+// Failed writes are ignored: a closed pipe or terminal is no reason to stop or to complain.
+impl Output {
+    /// The answer for a person. With `--json` the document replaces it.
+    pub fn line(&self, text: &str) {
+        if !self.json {
+            writeln!(std::io::stdout(), "{}", escape(text)).ok();
+        }
+    }
+
+    /// Progress, warnings and errors.
+    pub fn aside(&self, text: &str) {
+        writeln!(std::io::stderr(), "{}", escape(text)).ok();
+    }
+
+    /// A message, with its next step on a line below.
+    pub fn explain(&self, message: &Message) -> String {
+        let next = self.words.next_step(message, Entrance::CommandLine).map(|next| format!("\n  {next}"));
+        self.words.say(message) + &next.unwrap_or_default()
+    }
+
+    pub fn tell(&self, message: &Message) {
+        self.line(&self.explain(message));
+    }
+
+    pub fn document(&self, document: &impl Serialize) {
+        if self.json {
+            writeln!(std::io::stdout(), "{}", escape_json(&serde_json::to_string(document).unwrap_or_default())).ok();
+        }
+    }
+
+    pub fn complain(&self, error: &Error) {
+        self.aside(&format!("inkgate: {}", self.explain(&error.message)));
+    }
+
+    pub fn error_json(&self, error: &Error) -> Value {
+        let message = &error.message;
+        json!({ "kind": error.kind, "key": message.key, "message": self.words.say(message), "next": self.words.next_step(message, Entrance::CommandLine) })
+    }
+}

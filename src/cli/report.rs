@@ -1,0 +1,98 @@
+//! `status`, `brief`, `queue`, `log` and `doctor`.
+
+use serde_json::json;
+
+use super::{Context, Exit};
+use crate::config::Folders;
+use crate::gate::Chain;
+use crate::message::Result;
+use crate::msg;
+use crate::ops::{inspect, undo};
+use crate::plan::queue::Entry;
+use crate::plan::{self, Cursor};
+use crate::present::{Entrance, local_time};
+use crate::store::Logged;
+use crate::story::{ChapterId, Folder, RevisionId};
+
+pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
+    let (store, out) = (context.store()?, &context.out);
+    let snapshot = store.snapshot()?;
+    let chain = Chain::new(&snapshot);
+    let (book, cursor, running) = (chain.book, Cursor::of(&chain)?, store.is_running());
+    let ids = |folder| book.ids(folder).collect::<Vec<_>>();
+    let (accepted, drafts, cards) = (ids(Folder::Chapters), ids(Folder::Drafts), plan::pending_cards(book).collect::<Vec<_>>());
+    let proposals = book.revision_ids(RevisionId::OPEN)?;
+    let title = &book.settings().title;
+    out.tell(&msg!("status.summary", title = title, accepted = accepted.len(), drafts = drafts.len(), cards = cards.len(), proposals = proposals.len()));
+    out.tell(&if running { msg!("status.running") } else { cursor.reason.clone() });
+    inspect::unnumbered(book)?.iter().for_each(|path| out.aside(&out.explain(&msg!("error.unnumbered", path = path))));
+    let none: [ChapterId; 0] = [];
+    out.document(&json!({
+        "title": title, "next_action": cursor.action, "blocked_action": cursor.blocked_action, "chapter": cursor.chapter,
+        "message": out.words.say(&cursor.reason), "next": out.words.next_step(&cursor.reason, Entrance::CommandLine), "running": running,
+        "accepted": accepted, "drafts": drafts, "pending_cards": cards, "proposals": proposals,
+        // Nothing writes ledgers or reviews, so none can be behind.
+        "stale_ledgers": none, "unreviewed": none,
+    }));
+    Ok(Exit::Done)
+}
+
+pub(super) fn brief(context: &Context<'_>, chapter: ChapterId) -> Result<Exit> {
+    let (store, out) = (context.store()?, &context.out);
+    let (prompt, cuts) = inspect::brief(&Chain::new(&store.snapshot()?), chapter)?;
+    out.line(&format!("{}\n\n{}", prompt.system, prompt.user));
+    let cuts: Vec<_> = cuts.iter().map(|cut| out.words.say(cut)).collect();
+    cuts.iter().for_each(|cut| out.aside(cut));
+    out.document(&json!({ "chapter": chapter, "system": prompt.system, "user": prompt.user, "cuts": cuts }));
+    Ok(Exit::Done)
+}
+
+pub(super) fn queue(context: &Context<'_>) -> Result<Exit> {
+    let (store, out) = (context.store()?, &context.out);
+    let entries = inspect::queue(&Chain::new(&store.snapshot()?))?;
+    for entry in &entries {
+        out.line(format!("{}  {}", out.words.say(&entry.label()), entry.title).trim_end());
+        entry.problems.iter().for_each(|problem| out.line(&format!("  {}", out.words.say(problem))));
+    }
+    if entries.is_empty() {
+        out.tell(&msg!("queue.empty"));
+    }
+    let item = |entry: &Entry| {
+        let mut item = json!(entry.item);
+        (item["chapter"], item["title"], item["origin"]) = (json!(entry.chapter), json!(entry.title), json!(entry.origin));
+        item["problems"] = entry.problems.iter().map(|problem| out.words.say(problem)).collect();
+        item
+    };
+    out.document(&json!({ "items": entries.iter().map(item).collect::<Vec<_>>() }));
+    Ok(Exit::Done)
+}
+
+pub(super) fn log(context: &Context<'_>, limit: usize) -> Result<Exit> {
+    let out = &context.out;
+    let entries: Vec<Logged> = context.store()?.log(|log| log.take(limit).collect())?;
+    for entry in &entries {
+        out.line(&format!("{}  {}  {}  {}", entry.id.short(), local_time(entry.at), out.words.say(&entry.describe()), out.words.say(&entry.by())));
+    }
+    let item = |entry: &Logged| {
+        let operation = entry.operation.as_ref();
+        json!({
+            "id": entry.id.to_string(), "at": entry.at, "subject": entry.subject, "action": operation.map(|operation| operation.act),
+            "actor": entry.actor, "channel": entry.channel, "chapters": operation.map(|operation| &operation.chapters), "undoable": undo::is_undoable(entry),
+        })
+    };
+    out.document(&json!({ "operations": entries.iter().map(item).collect::<Vec<_>>() }));
+    Ok(Exit::Done)
+}
+
+pub(super) fn doctor(context: &Context<'_>) -> Result<Exit> {
+    let out = &context.out;
+    let results = inspect::doctor(context.book, &Folders::find()?);
+    let mut checks = Vec::new();
+    for result in &results {
+        let (mark, message) = result.as_ref().map_or_else(|error| ('✗', &error.message), |message| ('✓', message));
+        out.line(&format!("{mark} {}", out.explain(message)));
+        checks.push(json!({ "ok": result.is_ok(), "message": out.words.say(message), "next": out.words.next_step(message, Entrance::CommandLine) }));
+    }
+    out.document(&json!({ "checks": checks }));
+    Ok(if results.iter().all(Result::is_ok) { Exit::Done } else { Exit::Stopped })
+}

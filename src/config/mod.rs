@@ -1,0 +1,82 @@
+//! The user's settings. Endpoints and keys come only from here, never from a book.
+
+mod folders;
+mod models;
+pub mod shelf;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+pub use folders::{Folders, read_text, write_text};
+pub use models::{Endpoint, Role};
+
+use crate::failed;
+use crate::message::Result;
+use crate::prose::Language;
+use crate::story::record;
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Interface {
+    language: Option<String>,
+    pub theme: String,
+    pub keymap: String,
+    pub ascii: bool,
+    pub mouse: bool,
+    /// Ring the bell when a run needs the author.
+    pub bell: bool,
+    /// Words or characters a day. Zero means no goal.
+    pub daily_goal: u32,
+}
+
+impl Default for Interface {
+    fn default() -> Self {
+        Self { language: None, theme: "dark".into(), keymap: "default".into(), ascii: false, mouse: true, bell: true, daily_goal: 0 }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub ui: Interface,
+    profiles: BTreeMap<String, models::Profile>,
+    roles: BTreeMap<Role, String>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Config {
+    pub fn load(folders: &Folders) -> Result<Self> {
+        let path = folders.config_file();
+        let config: Self = record::parse(&path.display().to_string(), &read_text(&path)?.unwrap_or_default())?;
+        match &config.ui.language {
+            Some(tag) if Language::from_tag(tag).is_none() => Err(failed!("error.ui_language", path = &path, language = tag)),
+            _ => Ok(config),
+        }
+    }
+
+    /// Changes one `[ui]` setting, and leaves the rest of the file as it was typed.
+    pub fn set_interface(path: &Path, key: &str, value: impl Into<toml_edit::Value>) -> Result<()> {
+        let text = read_text(path)?.unwrap_or_default();
+        write_text(path, &record::set(&path.display().to_string(), &text, &["ui", key], value)?)
+    }
+
+    /// The language of the screen: the setting, or else the locale's.
+    pub fn language(&self) -> Language {
+        let locale = || ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable);
+        self.ui.language.clone().or_else(locale).and_then(|tag| Language::from_tag(&tag)).unwrap_or(Language::English)
+    }
+}
+
+/// The author's text editor, as a shell command.
+pub fn external_editor() -> Option<String> {
+    variable("VISUAL").or_else(|| variable("EDITOR"))
+}
+
+pub fn wants_colour() -> bool {
+    variable("NO_COLOR").is_none()
+}

@@ -1,0 +1,198 @@
+//! The one gate chain. It judges stored text and candidate text alike.
+
+use std::cell::OnceCell;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::style::Sample;
+use super::{Finding, Metrics, Rule, Style};
+use crate::failed;
+use crate::message::{Message, Result};
+use crate::prose::{self, Features, Fingerprint, Lexicon};
+use crate::story::{Band, Book, BookPath, Card, ChapterId, Character, Folder, Metric, Origin, Provenance, Window};
+
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub id: ChapterId,
+    pub features: Arc<Features>,
+    pub window: Window,
+    pub metrics: Metrics,
+    pub style: Style,
+    /// The gravest first, then in reading order.
+    pub findings: Vec<Finding>,
+}
+
+impl Report {
+    pub fn blocks(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.blocks())
+    }
+
+    pub fn block_messages(&self) -> Vec<Message> {
+        self.blocks().map(|finding| finding.message.clone()).collect()
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.blocks().next().is_some()
+    }
+
+    pub fn band(&self, metric: Metric) -> Option<Band> {
+        match metric {
+            Metric::Length => Some(Band { low: self.window.min.into(), high: self.window.max.into() }),
+            _ => self.style.band(metric),
+        }
+    }
+}
+
+/// What a rule is shown.
+pub(super) struct Case<'a> {
+    pub chain: &'a Chain<'a>,
+    pub report: &'a Report,
+    pub features: &'a Features,
+    pub card: Option<&'a Card>,
+    /// The author's own text is not held to a length or a closing full stop.
+    pub origin: Origin,
+    pub lexicon: &'static Lexicon,
+    text: Text<'a>,
+}
+
+enum Text<'a> {
+    Given(&'a str),
+    Stored(&'a BookPath, OnceCell<Result<String>>),
+}
+
+impl Case<'_> {
+    /// Reads the chapter, so rules ask only when its features give them a reason to.
+    pub fn text(&self) -> Result<&str> {
+        match &self.text {
+            Text::Given(text) => Ok(text),
+            Text::Stored(path, text) => text.get_or_init(|| Ok(self.chain.book.read(path)?.unwrap_or_default())).as_deref().map_err(Clone::clone),
+        }
+    }
+}
+
+/// What judging one chapter needs from the others.
+struct Context {
+    samples: Vec<Sample>,
+    first_use: FxHashMap<Fingerprint, ChapterId>,
+    provenance: FxHashMap<ChapterId, Provenance>,
+}
+
+pub struct Chain<'a> {
+    pub book: &'a dyn Book,
+    context: OnceLock<Result<Context>>,
+    cast: OnceLock<Result<Vec<Character>>>,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(book: &'a dyn Book) -> Self {
+        Self { book, context: OnceLock::new(), cast: OnceLock::new() }
+    }
+
+    pub fn cast(&self) -> Result<&[Character]> {
+        self.cast.get_or_init(|| self.book.cast()).as_deref().map_err(Clone::clone)
+    }
+
+    fn context(&self) -> Result<&Context> {
+        self.context.get_or_init(|| gather(self.book)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(super) fn first_use(&self, fingerprint: Fingerprint) -> Option<ChapterId> {
+        self.context().ok()?.first_use.get(&fingerprint).copied()
+    }
+
+    pub fn origin(&self, id: ChapterId) -> Result<Origin> {
+        Ok(self.context()?.provenance.get(&id).map_or(Origin::Author, |provenance| provenance.origin))
+    }
+
+    /// Judges a chapter's draft, or its accepted text if it has no draft.
+    pub fn check(&self, id: ChapterId) -> Result<Report> {
+        self.check_file(self.book.prose_path(id).ok_or_else(|| failed!("error.no_chapter", chapter = id))?)
+    }
+
+    pub fn check_file(&self, path: &BookPath) -> Result<Report> {
+        let (folder, id) = path.chapter().ok_or_else(|| failed!("error.book_path", path = path))?;
+        let features = self.book.features(path)?;
+        let origin = self.held_as(folder, id, &features)?;
+        self.judge(id, features, origin, Text::Stored(path, OnceCell::new()))
+    }
+
+    /// Judges every file on all cores.
+    pub fn check_files(&self, paths: &[&BookPath]) -> Result<Vec<Result<Report>>> {
+        // Built first, because building it inside the pool would leave workers waiting on themselves.
+        self.context()?;
+        Ok(paths.par_iter().map(|path| self.check_file(path)).collect())
+    }
+
+    /// Judges text offered for a chapter by the standard for drafts, whoever brings it.
+    pub fn check_candidate(&self, id: ChapterId, text: &str) -> Result<Report> {
+        self.judge(id, self.analyse(text), Origin::Model, Text::Given(text))
+    }
+
+    /// Judges text as it would be judged once saved in `folder`.
+    pub fn check_as_saved(&self, folder: Folder, id: ChapterId, text: &str) -> Result<Report> {
+        let features = self.analyse(text);
+        let origin = self.held_as(folder, id, &features)?;
+        self.judge(id, features, origin, Text::Given(text))
+    }
+
+    fn analyse(&self, text: &str) -> Arc<Features> {
+        Arc::new(prose::analyse(text, Lexicon::of(self.book.settings().language)))
+    }
+
+    /// Drafts are held to a model's standard, and so is accepted model text until the author edits it.
+    fn held_as(&self, folder: Folder, id: ChapterId, features: &Features) -> Result<Origin> {
+        let untouched = self.context()?.provenance.get(&id).filter(|provenance| provenance.text == features.hash);
+        Ok(if folder == Folder::Drafts { Origin::Model } else { untouched.map_or(Origin::Author, |provenance| provenance.origin) })
+    }
+
+    fn judge(&self, id: ChapterId, features: Arc<Features>, origin: Origin, text: Text<'_>) -> Result<Report> {
+        let settings = self.book.settings();
+        let lexicon = Lexicon::of(settings.language);
+        let card = self.book.card(id)?;
+        let role = card.as_ref().map(|card| card.role).unwrap_or_default();
+        let samples = &self.context()?.samples;
+        let mut report = Report {
+            id,
+            window: card.as_ref().map_or(settings.length, |card| card.window(settings.length)),
+            metrics: Metrics::of(&features),
+            style: if features.tokens < lexicon.sizes.sample { Style::UNJUDGED } else { Style::judge(samples, id, &features, role) },
+            findings: Vec::new(),
+            features,
+        };
+        let case = Case { chain: self, report: &report, features: &report.features, card: card.as_ref(), origin, lexicon, text };
+        let mut findings = Vec::new();
+        for rule in Rule::ALL {
+            rule.judge(&case, &mut findings)?;
+        }
+        for finding in &mut findings {
+            finding.line = finding.spans.first().map_or(1, |span| report.features.line_at(span.start));
+        }
+        findings.sort_by_key(|finding| (finding.severity, finding.line));
+        report.findings = findings;
+        Ok(report)
+    }
+}
+
+fn gather(book: &dyn Book) -> Result<Context> {
+    let recorded: Vec<ChapterId> = book.files(Provenance::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect();
+    let read = |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
+    let provenance: FxHashMap<_, _> = recorded.par_iter().filter_map(read).collect::<Result<_>>()?;
+    let smallest = Lexicon::of(book.settings().language).sizes.sample;
+    // An unreadable chapter is reported when it is checked, and does not stop the others.
+    let readable = || book.written().iter().filter_map(|written| Some((written, written.features.as_deref().ok()?)));
+    let mut first_use = FxHashMap::default();
+    first_use.reserve(readable().map(|(_, features)| features.fingerprints.len()).sum());
+    let mut samples = Vec::new();
+    for (written, features) in readable() {
+        for &fingerprint in &features.fingerprints {
+            first_use.entry(fingerprint).or_insert(written.id);
+        }
+        let by_author = provenance.get(&written.id).is_none_or(|provenance| provenance.origin == Origin::Author);
+        if written.folder == Folder::Chapters && by_author && features.tokens >= smallest {
+            samples.push(Sample::new(written.id, features));
+        }
+    }
+    Ok(Context { samples, first_use, provenance })
+}

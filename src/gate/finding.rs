@@ -1,0 +1,55 @@
+use super::Rule;
+use crate::message::Message;
+use crate::prose::Span;
+use crate::story::FindingId;
+
+crate::named_enum! {
+    /// Ordered from the gravest.
+    pub enum Severity {
+        Block = "block",
+        Warn = "warn",
+        Info = "info",
+    }
+}
+
+impl Severity {
+    /// A block must be nearly always right, so doubt only warns.
+    pub(super) fn block_if(certain: bool) -> Self {
+        if certain { Self::Block } else { Self::Warn }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// Empty when it is about the whole chapter.
+    pub spans: Vec<Span>,
+    pub line: u32,
+    pub evidence: String,
+    /// Its catalogue entry holds what is wrong and the way out.
+    pub message: Message,
+    /// How far out it is, where 1 is badly.
+    pub excess: f64,
+    /// Deleting the spans mends it and loses nothing.
+    pub removable: bool,
+}
+
+impl Finding {
+    pub(super) fn new(rule: Rule, severity: Severity, message: Message) -> Self {
+        Self { rule, severity, spans: Vec::new(), line: 1, evidence: String::new(), message, excess: 0.0, removable: false }
+    }
+
+    pub(super) fn at(self, span: Span, evidence: &str) -> Self {
+        Self { spans: vec![span], evidence: evidence.to_owned(), ..self }
+    }
+
+    pub fn blocks(&self) -> bool {
+        self.severity == Severity::Block
+    }
+
+    pub fn id(&self) -> FindingId {
+        let words = self.evidence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        FindingId { rule: self.rule.id().to_owned(), evidence: words.collect::<Vec<_>>().join(" ").to_lowercase() }
+    }
+}

@@ -1,0 +1,15 @@
+//! Rules that turn prose and story into findings; baselines and metric deltas. Touches nothing.
+
+mod chain;
+mod delta;
+mod finding;
+mod names;
+mod rules;
+mod style;
+
+pub use chain::{Chain, Report};
+pub use delta::{deltas, failure_score, is_improvement, new_blocks};
+pub use finding::{Finding, Severity};
+pub use names::HiddenNames;
+pub use rules::Rule;
+pub use style::{Metrics, Style, StyleStatus};

@@ -1,0 +1,70 @@
+//! The chapter copies neither itself nor an earlier chapter.
+
+use std::collections::BTreeMap;
+
+use super::{Case, Finding, QUOTED, Rule};
+use crate::gate::Severity;
+use crate::message::Result;
+use crate::msg;
+use crate::prose::{self, Repeat, Span};
+
+/// The share of a chapter that, said again, is a model looping.
+const LOOPING: f64 = 0.25;
+/// Shares of a chapter found in earlier ones.
+const RETOLD: f64 = 0.3;
+const ECHOED: f64 = 0.15;
+/// Fewer matching fingerprints than this can be a stock phrase.
+const FEWEST_MATCHES: usize = 5;
+
+pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+    within(case, findings)?;
+    findings.extend(across(case));
+    Ok(())
+}
+
+fn within(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+    let (features, passage) = (case.features, case.lexicon.sizes.passage);
+    let share = |tokens: u32| f64::from(tokens) / f64::from(features.tokens.max(1));
+    let repeated: u32 = features.repeats.iter().map(|repeat| repeat.tokens).sum();
+    let looping = share(repeated) >= LOOPING && repeated >= 2 * passage;
+    // Speech and short lines may be a refrain.
+    let is_copy = |repeat: &&Repeat| looping || repeat.narration >= passage || (repeat.doubled && repeat.narration == repeat.tokens);
+    let (copies, echoes): (Vec<&Repeat>, Vec<&Repeat>) = features.repeats.iter().partition(is_copy);
+    // One finding for all copies, with no evidence: shortening the repeated part must not read as a new fault.
+    if let Some(first) = copies.first() {
+        let message = msg!("finding.copied", text = prose::excerpt(first.span.of(case.text()?), QUOTED), count = copies.len());
+        findings.push(Finding {
+            spans: copies.iter().map(|repeat| repeat.span).collect(),
+            excess: share(copies.iter().map(|repeat| repeat.tokens).sum()),
+            removable: true,
+            ..Finding::new(Rule::Repetition, Severity::Block, message)
+        });
+    }
+    for repeat in echoes.into_iter().filter(|repeat| (repeat.times == 3 && repeat.narration > 0) || repeat.tokens >= passage) {
+        let text = prose::excerpt(repeat.span.of(case.text()?), QUOTED);
+        findings.push(Finding::new(Rule::Repetition, Severity::Warn, msg!("finding.refrain", text = &text, times = repeat.times)).at(repeat.span, &text));
+    }
+    Ok(())
+}
+
+fn across(case: &Case<'_>) -> Option<Finding> {
+    let features = case.features;
+    let mut sources = BTreeMap::new();
+    let mut spans: Vec<Span> = Vec::new();
+    for paragraph in &features.paragraphs {
+        let own = features.fingerprints_of(paragraph);
+        let mut matches = 0;
+        for source in own.iter().filter_map(|&fingerprint| case.chain.first_use(fingerprint)).filter(|&source| source < case.report.id) {
+            *sources.entry(source).or_insert(0_usize) += 1;
+            matches += 1;
+        }
+        if matches > 0 && matches * 3 >= own.len() {
+            spans.push(paragraph.span);
+        }
+    }
+    let matches: usize = sources.values().sum();
+    let share = matches as f64 / features.fingerprints.len().max(1) as f64;
+    let (&source, _) = sources.iter().max_by_key(|(_, count)| **count).filter(|_| matches >= FEWEST_MATCHES && share >= ECHOED)?;
+    let message = msg!("finding.retold", percent = (share * 100.0).round() as u32, source = source);
+    Some(Finding { spans, evidence: format!("chapter {source}"), excess: share, ..Finding::new(Rule::Repetition, Severity::block_if(share >= RETOLD), message) })
+}

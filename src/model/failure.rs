@@ -1,0 +1,69 @@
+//! What a server's refusal means, and whether asking again could help.
+
+use std::time::{Duration, SystemTime};
+
+use reqwest::StatusCode;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use crate::failed;
+use crate::message::Error;
+use crate::prose;
+
+/// Billing failures share a status with rate limits, but waiting does not mend them.
+const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit_balance", "spend_limit"];
+const TOO_LONG: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
+
+pub(super) struct Failure {
+    pub error: Error,
+    pub retry: Retry,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Retry {
+    Never,
+    Soon,
+    After(Duration),
+    /// The request may have been refused for its `response_format`.
+    Simpler,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, retry: Retry::Never }
+    }
+}
+
+/// The server's own words from an error body of any known shape.
+pub(super) fn explanation(body: &str) -> String {
+    let parsed: Value = serde_json::from_str(body).unwrap_or_default();
+    let worded = ["/error/message", "/0/error/message", "/error", "/message", "/detail"].iter().find_map(|pointer| parsed.pointer(pointer)?.as_str());
+    prose::excerpt(worded.unwrap_or(body), 300)
+}
+
+pub(super) fn of_status(status: StatusCode, headers: &HeaderMap, body: &str, url: &str) -> Failure {
+    let (code, said) = (u32::from(status.as_u16()), explanation(body));
+    let mentions = |words: &[&str]| words.iter().any(|word| body.contains(word));
+    let other = failed!("error.model_status", status = code, url = url, said = &said);
+    match code {
+        _ if code == 402 || mentions(&NO_CREDIT) => failed!("error.model_credit", status = code, said = said).into(),
+        _ if mentions(&TOO_LONG) => failed!("error.model_context", said = said).into(),
+        401 | 403 => failed!("error.model_key", status = code, url = url, said = said).into(),
+        300..400 | 404 | 405 => failed!("error.model_address", status = code, url = url, said = said).into(),
+        400 | 422 => Failure { error: other, retry: Retry::Simpler },
+        408 | 409 | 429 | 500.. => Failure { error: other, retry: asked_delay(headers).map_or(Retry::Soon, Retry::After) },
+        _ => other.into(),
+    }
+}
+
+fn asked_delay(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * scale).ok();
+    let until = |date: &str| httpdate::parse_http_date(date).ok()?.duration_since(SystemTime::now()).ok();
+    header("retry-after-ms").and_then(|text| seconds(text, 0.001)).or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
+}
+
+/// The innermost cause, which is the one that says "connection refused".
+pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
+}

@@ -1,0 +1,138 @@
+//! What agents write. Text that may not go straight into the book becomes a proposal.
+
+use crate::message::{ErrorKind, Result};
+use crate::plan::{self, Actor};
+use crate::prose::TextHash;
+use crate::refused;
+use crate::store::{Act, Operation, Store, Transaction};
+use crate::story::{Attempt, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Source, Status, Strategy, Usage, Work};
+
+/// What an agent saw when it began: its file, its card and the chapter before.
+#[derive(Debug, Clone)]
+pub struct Basis {
+    pub id: ChapterId,
+    pub path: BookPath,
+    /// The file's text, which is empty if there was no file.
+    pub text: String,
+    card: Option<TextHash>,
+    previous: Option<TextHash>,
+}
+
+impl Basis {
+    pub fn of(book: &dyn Book, folder: Folder, id: ChapterId) -> Result<Self> {
+        let path = book.path(folder, id);
+        // A plan does not rest on the wording of the chapter before.
+        let previous = book.before(id).filter(|_| folder == Folder::Drafts);
+        Ok(Self {
+            id,
+            text: book.read(&path)?.unwrap_or_default(),
+            card: book.card(id)?.map(|card| card.hash),
+            previous: previous.map(|(_, path)| book.features(path)).transpose()?.map(|features| features.hash),
+            path,
+        })
+    }
+
+    fn check(&self, book: &dyn Book, folder: Folder) -> Result<()> {
+        let now = Self::of(book, folder, self.id)?;
+        let same = now.path == self.path && TextHash::of(&now.text) == TextHash::of(&self.text) && now.card == self.card && now.previous == self.previous;
+        if same { Ok(()) } else { Err(refused!("error.moved", path = &self.path)) }
+    }
+
+    pub fn revision(&self, origin: Source, status: Status, text: &str) -> Revision {
+        Revision::new(origin, status, Change { path: self.path.clone(), base: self.text.clone(), text: text.to_owned() })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Landed {
+    InPlace,
+    Proposed(RevisionId),
+}
+
+/// Tries the write, and proposes it if the basis has moved or the store refuses.
+fn land(direct: Result<()>, propose: impl FnOnce() -> Result<RevisionId>) -> Result<Landed> {
+    match direct {
+        Ok(()) => Ok(Landed::InPlace),
+        Err(error) if error.kind == ErrorKind::Refused => propose().map(Landed::Proposed),
+        Err(error) => Err(error),
+    }
+}
+
+fn propose(store: &Store, actor: Actor<'_>, basis: &Basis, revision: &Revision, usage: Usage) -> Result<RevisionId> {
+    store.transact(actor, |transaction| {
+        let id = transaction.file(revision)?;
+        transaction.update(Work::path(basis.id), |work: &mut Work| work.usage.add(usage))?;
+        Ok((Operation::new(Act::Propose, [basis.id]).of(id), id))
+    })
+}
+
+pub fn write_card(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
+    let actor = Actor::Outliner(basis.id);
+    let direct = store.transact(actor, |transaction| {
+        basis.check(transaction.book(), Folder::Cards)?;
+        transaction.write(basis.path.clone(), text);
+        transaction.update(Work::path(basis.id), |work: &mut Work| {
+            work.card = Some(TextHash::of(text));
+            work.usage.add(usage);
+        })?;
+        Ok((Operation::new(Act::Plan, [basis.id]), ()))
+    });
+    land(direct, || propose(store, actor, basis, &basis.revision(Source::Outliner, Status::Open, text), usage))
+}
+
+pub fn write_draft(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
+    let actor = Actor::Writer(basis.id);
+    let direct = store.transact(actor, |transaction| {
+        basis.check(transaction.book(), Folder::Drafts)?;
+        let ending = plan::ending_before(transaction.book(), basis.id)?;
+        transaction.write(basis.path.clone(), text);
+        transaction.update(Work::path(basis.id), |work: &mut Work| {
+            (work.draft, work.follows, work.orphaned) = (Some(TextHash::of(text)), Some(ending), false);
+            work.open_epoch();
+            work.usage.add(usage);
+        })?;
+        Ok((Operation::new(Act::Draft, [basis.id]), ()))
+    });
+    land(direct, || propose(store, actor, basis, &basis.revision(Source::Writer, Status::Open, text), usage))
+}
+
+/// One attempt at repair, kept or not.
+pub struct Repair {
+    pub strategy: Strategy,
+    pub card: TextHash,
+    pub scores: (f64, f64),
+    /// Applied if it improves the draft, and discarded otherwise.
+    pub revision: Revision,
+    pub usage: Usage,
+}
+
+/// Counts the attempt against the budget whatever becomes of its text.
+pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Landed> {
+    let (actor, kept) = (Actor::Writer(basis.id), repair.revision.status == Status::Applied);
+    let record = |transaction: &mut Transaction<'_>, status| -> Result<(Operation, RevisionId)> {
+        let revision = transaction.file(&Revision { status, ..repair.revision.clone() })?;
+        let (score_before, score_after) = repair.scores;
+        transaction.update(Work::path(basis.id), |work: &mut Work| {
+            work.attempts.push(Attempt { epoch: work.epoch, card: repair.card, strategy: repair.strategy, kept, score_before, score_after, revision });
+            work.usage.add(repair.usage);
+        })?;
+        Ok((Operation::new(Act::Repair, [basis.id]).of(revision), revision))
+    };
+    let direct = store.transact(actor, |transaction| {
+        for change in repair.revision.changes.iter().filter(|_| kept) {
+            basis.check(transaction.book(), Folder::Drafts)?;
+            transaction.write(change.path.clone(), &change.text);
+            transaction.update(Work::path(basis.id), |work: &mut Work| work.draft = Some(TextHash::of(&change.text)))?;
+        }
+        Ok((record(transaction, repair.revision.status)?.0, ()))
+    });
+    land(direct, || store.transact(actor, |transaction| record(transaction, if kept { Status::Open } else { Status::Discarded })))
+}
+
+/// Records tokens that bought nothing that could be stored.
+pub fn spend(store: &Store, id: ChapterId, usage: Usage) -> Result<()> {
+    store.transact(Actor::Writer(id), |transaction| {
+        transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage))?;
+        Ok((Operation::new(Act::Spend, [id]), ()))
+    })
+}

@@ -1,0 +1,111 @@
+//! New books: empty, imported, or cloned from another as a template.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+use include_dir::{Dir, include_dir};
+use rayon::prelude::*;
+
+use crate::{failed, msg};
+use crate::formats::Manuscript;
+use crate::message::{Message, Result};
+use crate::prose::{self, Language};
+use crate::store::{Act, Operation, Store};
+use crate::story::{Book, BookPath, Folder, Import, Window, record};
+
+static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
+
+type Files = Vec<(BookPath, String)>;
+
+/// Every file of a bundled folder, by its path inside that folder.
+pub fn bundled(folder: &Dir<'_>) -> Files {
+    let mut files = Vec::new();
+    let mut waiting = vec![folder];
+    while let Some(next) = waiting.pop() {
+        waiting.extend(next.dirs());
+        files.extend(next.files().filter_map(|file| {
+            Some((file.path().strip_prefix(folder.path()).ok()?.to_str()?.parse().ok()?, file.contents_utf8()?.to_owned()))
+        }));
+    }
+    files
+}
+
+fn edit_settings(files: &mut Files, keys: &[&str], value: impl Into<toml_edit::Value> + Clone) -> Result<()> {
+    for (path, text) in files.iter_mut().filter(|(path, _)| *path == BookPath::settings()) {
+        *text = record::set(path.as_str(), text, keys, value.clone())?;
+    }
+    Ok(())
+}
+
+fn template(language: Language, title: &str, length: Window) -> Result<Files> {
+    let mut files = TEMPLATES.get_dir(language.id()).map(bundled).unwrap_or_default();
+    edit_settings(&mut files, &["title"], checked_title(title)?)?;
+    for (key, value) in [("min", length.min), ("target", length.target), ("max", length.max)] {
+        edit_settings(&mut files, &["length", key], i64::from(value))?;
+    }
+    Ok(files)
+}
+
+pub(super) fn checked_title(title: &str) -> Result<&str> {
+    Some(title.trim()).filter(|title| !title.is_empty()).ok_or_else(|| failed!("error.no_title"))
+}
+
+/// Makes a book of `files`, with an id of its own.
+pub fn from_files(folder: &Path, mut files: Files, act: Act) -> Result<Store> {
+    edit_settings(&mut files, &["id"], format!("{:016x}", RandomState::new().hash_one(folder)))?;
+    Store::create(folder, &files, &Operation::new(act, []))
+}
+
+pub fn new(folder: &Path, title: &str, language: Language) -> Result<Store> {
+    from_files(folder, template(language, title, Window::usual(language))?, Act::Create)
+}
+
+pub fn lengths(manuscript: &Manuscript) -> Vec<u32> {
+    manuscript.chapters.par_iter().map(|unit| prose::length_of(&unit.text, manuscript.language)).collect()
+}
+
+pub fn summary(manuscript: &Manuscript, lengths: &[u32]) -> Message {
+    let extra = manuscript.chapters.iter().filter(|unit| unit.id.is_lettered()).count();
+    let (count, length) = (manuscript.chapters.len() - extra, lengths.iter().map(|&length| u64::from(length)).sum::<u64>());
+    msg!("import.summary", count = count, extra = extra, length = length, unit = manuscript.language.unit(), encoding = manuscript.encoding)
+}
+
+/// A window that holds most of the author's own chapters.
+pub fn window_of(lengths: &[u32], language: Language) -> Window {
+    let mut sorted = lengths.to_vec();
+    sorted.sort_unstable();
+    let at = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(0);
+    let (median, usual) = (at(50), Window::usual(language));
+    if sorted.len() < 2 || median < 20 {
+        return usual;
+    }
+    let step = if median < 1000 { 10 } else { 100 };
+    let round = |length: u32| (length + step / 2) / step * step;
+    Window { min: round(at(10).clamp(median / 2, median * 3 / 4)), target: round(median), max: round(at(90).clamp(median * 4 / 3, median * 2)) }
+}
+
+pub fn import(source: &Path, manuscript: Manuscript, window: Window, folder: &Path) -> Result<Store> {
+    let mut files = template(manuscript.language, &manuscript.title, window)?;
+    if let Some(last) = manuscript.chapters.last() {
+        let source = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        files.push((BookPath::import_record(), record::render(&Import { source, encoding: manuscript.encoding.to_owned(), last: last.id })?));
+    }
+    files.extend([(BookPath::front(), manuscript.front), (BookPath::back_matter(), manuscript.back)].into_iter().filter(|(_, text)| !text.is_empty()));
+    files.extend(manuscript.chapters.into_iter().map(|unit| (BookPath::numbered(Folder::Chapters, unit.id), unit.text)));
+    from_files(folder, files, Act::Import)
+}
+
+/// A new book with another's settings, premise, outline, style, cast and world, and no chapters.
+pub fn from_template(original: &Store, folder: &Path, title: &str) -> Result<Store> {
+    let book = original.snapshot()?;
+    let paths = [vec![BookPath::settings(), BookPath::premise(), BookPath::outline(), BookPath::style()], book.files("cast")?, book.files("world")?];
+    let mut files = Files::new();
+    for path in paths.concat() {
+        files.extend(book.read(&path)?.map(|text| (path, text)));
+    }
+    edit_settings(&mut files, &["title"], checked_title(title)?)?;
+    if book.settings().demo {
+        edit_settings(&mut files, &["demo"], false)?;
+    }
+    from_files(folder, files, Act::Create)
+}

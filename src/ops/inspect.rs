@@ -1,0 +1,86 @@
+//! Questions about a book, which change nothing.
+
+use std::path::Path;
+
+use crate::config::{Config, Folders, Role};
+use crate::gate::{Chain, Report};
+use crate::message::{Error, Message, Result};
+use crate::model::OpenAi;
+use crate::plan::briefing::Briefing;
+use crate::plan::prompt::Prompt;
+use crate::plan::queue::{self, Entry};
+use crate::plan::{self, Cursor};
+use crate::store::Store;
+use crate::story::{Approval, Book, BookPath, ChapterId, Folder};
+use crate::{failed, msg};
+
+/// Every chapter and draft, in order.
+pub fn all_prose(book: &dyn Book) -> Vec<&BookPath> {
+    let mut files: Vec<_> = [Folder::Chapters, Folder::Drafts].into_iter().flat_map(|folder| book.listing(folder)).collect();
+    files.sort_by_key(|(id, _)| *id);
+    files.into_iter().map(|(_, path)| path).collect()
+}
+
+pub fn queue(chain: &Chain<'_>) -> Result<Vec<Entry>> {
+    let reports = chain.check_files(&all_prose(chain.book))?;
+    queue::entries(chain, reports.iter().flatten())
+}
+
+/// `text` judged as if it were the chapter. The chapter's own text is judged as it always is.
+pub fn check_as(chain: &Chain<'_>, id: ChapterId, text: &str) -> Result<Report> {
+    let candidate = chain.check_candidate(id, text)?;
+    let same = chain.book.prose_path(id).is_some_and(|path| chain.book.features(path).is_ok_and(|own| own.hash == candidate.features.hash));
+    if same { chain.check(id) } else { Ok(candidate) }
+}
+
+/// What the writer would be sent, and what did not fit.
+pub fn brief(chain: &Chain<'_>, id: ChapterId) -> Result<(Prompt, Vec<Message>)> {
+    let briefing = Briefing::for_prose(chain, id)?;
+    Ok((Prompt::draft(&briefing)?, briefing.cuts))
+}
+
+/// How many approved cards there are, and how many of them no person approved.
+pub fn approvals(book: &dyn Book) -> Result<(usize, usize)> {
+    let approvals = book.ids(Folder::Cards).filter_map(|id| book.record::<Approval>(&Approval::path(id)).transpose());
+    let approvals = approvals.collect::<Result<Vec<_>>>()?;
+    Ok((approvals.len(), approvals.iter().filter(|approval| !approval.by_person).count()))
+}
+
+/// Looks over the settings and the book without contacting anything.
+pub fn doctor(book: &Path, folders: &Folders) -> Vec<Result<Message>> {
+    let store = Store::open(book);
+    let demo = store.as_ref().is_ok_and(|store| store.settings().is_ok_and(|settings| settings.demo));
+    let model = |role: Role| {
+        let client = OpenAi::new(Config::load(folders)?.endpoint(role, folders)?)?;
+        Ok(msg!("doctor.model", role = Message::named("actor", role.id()), model = client.model(), url = client.address()))
+    };
+    let mut results = if demo { vec![Ok(msg!("run.scripted"))] } else { vec![model(Role::Outliner), model(Role::Writer)] };
+    results.dedup();
+    match store.and_then(|store| faults(&store)) {
+        Ok(faults) if faults.is_empty() => results.push(Ok(msg!("doctor.book"))),
+        Ok(faults) => results.extend(faults.into_iter().map(Err)),
+        Err(error) => results.push(Err(error)),
+    }
+    results
+}
+
+fn faults(store: &Store) -> Result<Vec<Error>> {
+    let snapshot = store.snapshot()?;
+    let chain = Chain::new(&snapshot);
+    let book = chain.book;
+    let mut faults: Vec<Error> = chain.check_files(&all_prose(book))?.into_iter().filter_map(Result::err).collect();
+    faults.extend([store.branch().err(), Cursor::of(&chain).err(), book.proposals().err(), book.cast().err(), book.world().err()].into_iter().flatten());
+    for id in plan::pending_cards(book) {
+        let faulty = book.card(id)?.filter(|card| !card.by_author && !card.problems.is_empty());
+        faults.extend(faulty.map(|card| failed!("cursor.card_faulty", path = &book.path(Folder::Cards, id), problems = card.problems)));
+    }
+    faults.extend(unnumbered(book)?.iter().map(|path| failed!("error.unnumbered", path = path)));
+    faults.dedup();
+    Ok(faults)
+}
+
+/// Files in a numbered folder that don't count, because their names give no chapter.
+pub fn unnumbered(book: &dyn Book) -> Result<Vec<BookPath>> {
+    let files = Folder::ALL.iter().map(|folder| book.files(folder.id())).collect::<Result<Vec<_>>>()?;
+    Ok(files.into_iter().flatten().filter(|path| path.chapter().is_none() && !path.name().ends_with(['~', '#'])).collect())
+}

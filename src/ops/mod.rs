@@ -1,0 +1,16 @@
+//! Each thing that can be done to a book, written once for every entrance.
+
+pub mod agent;
+pub mod create;
+pub mod drafts;
+pub mod inspect;
+pub mod revisions;
+pub mod shelf;
+pub mod undo;
+
+use crate::story::ChapterId;
+
+/// Chapters as an operation takes them: in order, and once each.
+fn in_order(ids: &[ChapterId]) -> Vec<ChapterId> {
+    ids.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,164 @@
+//! The cursor: the one next action, derived from the files each time it is asked for.
+
+use super::ladder::Step;
+use super::{Draft, Standing, outline};
+use crate::gate::Chain;
+use crate::message::{Message, Result};
+use crate::msg;
+use crate::story::{Book, BookPath, Card, ChapterId, Folder, RevisionId, Source, without_comments};
+
+crate::named_enum! {
+    pub enum Action {
+        RepairDraft = "repair_draft",
+        AwaitQualityGate = "await_quality_gate",
+        AwaitStaleDraft = "await_stale_draft",
+        AwaitHumanReview = "await_human_review",
+        BookComplete = "book_complete",
+        ReplenishOutline = "replenish_outline",
+        AwaitOutline = "await_outline",
+        AwaitAuthorChapter = "await_author_chapter",
+        RepairOutlineCards = "repair_outline_cards",
+        ResolveWorld = "resolve_world",
+        AwaitCardApproval = "await_card_approval",
+        ContinueExistingCards = "continue_existing_cards",
+    }
+}
+
+impl Action {
+    pub fn is_agents(self) -> bool {
+        matches!(self, Self::RepairDraft | Self::ReplenishOutline | Self::RepairOutlineCards | Self::ContinueExistingCards)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Cursor {
+    pub action: Action,
+    pub chapter: ChapterId,
+    /// What a blocked draft holds up.
+    pub blocked_action: Option<Action>,
+    /// The proposal whose fate decides what comes next.
+    pub proposal: Option<RevisionId>,
+    /// Its catalogue entry holds why the cursor is here and what to do.
+    pub reason: Message,
+}
+
+impl Cursor {
+    fn at(action: Action, chapter: ChapterId, reason: Message) -> Self {
+        Self { action, chapter, blocked_action: None, proposal: None, reason }
+    }
+
+    pub fn of(chain: &Chain<'_>) -> Result<Self> {
+        Self::with_batch(chain, Some(chain.book.settings().batch))
+    }
+
+    /// `batch` is how many drafts may wait unread, if there is a limit.
+    pub fn with_batch(chain: &Chain<'_>, batch: Option<usize>) -> Result<Self> {
+        let book = chain.book;
+        let drafts = Draft::all(chain)?;
+        let onward = past_the_gates(book, &drafts, batch)?;
+        let Some((draft, step)) = drafts.iter().find_map(|draft| match draft.standing {
+            Standing::Blocked(step) => Some((draft, step)),
+            _ => None,
+        }) else {
+            return Ok(onward);
+        };
+        let id = draft.report.id;
+        let findings: Vec<_> = draft.report.block_messages().into_iter().take(3).collect();
+        let proposal = open_proposal(book, Folder::Drafts, id, Source::Repair)?;
+        let reason = match (proposal, step) {
+            (Some(proposal), _) => msg!("cursor.repair_proposed", chapter = id, id = proposal),
+            (None, Step::Broken(ending)) => msg!("cursor.blocked", chapter = id, findings = findings, ending = ending.name()),
+            (None, Step::Try { .. }) => return Ok(Self::at(Action::RepairDraft, id, msg!("cursor.repair", chapter = id, findings = findings))),
+        };
+        Ok(Self { blocked_action: Some(onward.action), proposal, ..Self::at(Action::AwaitQualityGate, id, reason) })
+    }
+
+    /// What would come next if no draft were blocked.
+    pub fn held_up(chain: &Chain<'_>) -> Result<Action> {
+        Ok(past_the_gates(chain.book, &Draft::all(chain)?, Some(chain.book.settings().batch))?.action)
+    }
+}
+
+fn open_proposal(book: &dyn Book, folder: Folder, id: ChapterId, origin: Source) -> Result<Option<RevisionId>> {
+    let mut proposals = book.proposals()?.into_iter();
+    Ok(proposals.find(|(_, revision)| revision.origin == origin && revision.path().and_then(BookPath::chapter) == Some((folder, id))).map(|(id, _)| id))
+}
+
+fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Result<Cursor> {
+    if let Some(stale) = drafts.iter().find(|draft| draft.stale) {
+        return Ok(Cursor::at(Action::AwaitStaleDraft, stale.report.id, msg!("cursor.stale", chapter = stale.report.id)));
+    }
+    if let Some(first) = drafts.first().filter(|_| batch.is_some_and(|batch| drafts.len() >= batch)) {
+        return Ok(Cursor::at(Action::AwaitHumanReview, first.report.id, msg!("cursor.review", count = drafts.len(), chapter = first.report.id)));
+    }
+    let id = first_unwritten(book)?;
+    let card = book.card(id)?;
+    if let Some((last, _)) = book.before(id)
+        && book.card(last)?.is_some_and(|card| card.is_final)
+    {
+        let reason = if drafts.is_empty() { msg!("cursor.complete", chapter = last) } else { msg!("cursor.last_drafts", count = drafts.len()) };
+        return Ok(Cursor::at(Action::BookComplete, last, reason));
+    }
+    match card {
+        Some(card) => at_card(book, id, &card),
+        None if is_past_outline(book, id)? => Ok(Cursor::at(Action::AwaitOutline, id, msg!("cursor.outline_used_up", chapter = id))),
+        None => Ok(Cursor::at(Action::ReplenishOutline, id, msg!("cursor.no_card", chapter = id))),
+    }
+}
+
+fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {
+    let path = book.path(Folder::Cards, id);
+    if card.by_author {
+        return Ok(Cursor::at(Action::AwaitAuthorChapter, id, msg!("cursor.by_author", chapter = id, path = &book.path(Folder::Chapters, id))));
+    }
+    if !card.problems.is_empty() {
+        return Ok(match open_proposal(book, Folder::Cards, id, Source::Outliner)? {
+            Some(proposal) => Cursor { proposal: Some(proposal), ..Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal)) },
+            None => Cursor::at(Action::RepairOutlineCards, id, msg!("cursor.card_faulty", path = &path, problems = card.problems.clone())),
+        });
+    }
+    if !card.needs.is_empty() {
+        let world = book.world()?;
+        if let Some(name) = card.needs.iter().find(|name| !world.iter().any(|lore| lore.is_called(name) && !lore.pending)) {
+            return Ok(Cursor::at(Action::ResolveWorld, id, msg!("cursor.needs_world", path = &path, name = name)));
+        }
+    }
+    Ok(match book.approval(id, card)? {
+        None => Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.approve", chapter = id)),
+        Some(_) => Cursor::at(Action::ContinueExistingCards, id, msg!("cursor.draft", chapter = id)),
+    })
+}
+
+fn is_past_outline(book: &dyn Book, id: ChapterId) -> Result<bool> {
+    Ok(outline::is_used_up(&without_comments(&book.read(&BookPath::outline())?.unwrap_or_default()), id))
+}
+
+/// Cards that have no text yet.
+pub fn pending_cards(book: &dyn Book) -> impl Iterator<Item = ChapterId> {
+    book.ids(Folder::Cards).filter(|&id| book.prose_path(id).is_none())
+}
+
+/// The lowest unwritten card or gap. Gaps in an import are the source's, and are left alone.
+pub fn first_unwritten(book: &dyn Book) -> Result<ChapterId> {
+    let lowest = Folder::ALL.iter().filter_map(|&folder| book.ids(folder).next()).min();
+    let mut gap = match book.import()? {
+        Some(import) => import.last.next(),
+        None => lowest.map_or(ChapterId::FIRST, |id| if id.is_lettered() { id.next() } else { id }),
+    };
+    while book.prose_path(gap).is_some() {
+        gap = gap.next();
+    }
+    Ok(pending_cards(book).next().map_or(gap, |card| card.min(gap)))
+}
+
+/// The run of chapters from `first` that need cards, a batch at most.
+pub fn cards_to_plan(book: &dyn Book, first: ChapterId) -> Result<Vec<ChapterId>> {
+    let mut ids = Vec::new();
+    for id in std::iter::successors(Some(first), |id| Some(id.next())).take(book.settings().batch) {
+        if book.has(Folder::Cards, id) || book.prose_path(id).is_some() || is_past_outline(book, id)? {
+            break;
+        }
+        ids.push(id);
+    }
+    Ok(ids)
+}

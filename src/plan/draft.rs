@@ -1,0 +1,62 @@
+//! Where a draft stands: past the gates or not, and still following the story or not.
+
+use super::ladder::{self, Step};
+use crate::gate::{Chain, Report};
+use crate::message::Result;
+use crate::prose::TextHash;
+use crate::story::{Book, ChapterId, Exemption, Exemptions, Folder, Scope, Work};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Passing,
+    Unlocked,
+    Blocked(Step),
+}
+
+#[derive(Debug, Clone)]
+pub struct Draft {
+    pub report: Report,
+    pub work: Work,
+    pub standing: Standing,
+    /// The story that it was written to follow has changed.
+    pub stale: bool,
+}
+
+impl Draft {
+    pub fn all(chain: &Chain<'_>) -> Result<Vec<Self>> {
+        chain.book.ids(Folder::Drafts).map(|id| Self::assess(chain, id)).collect()
+    }
+
+    pub fn assess(chain: &Chain<'_>, id: ChapterId) -> Result<Self> {
+        let book = chain.book;
+        let (report, work) = (chain.check(id)?, book.work(id)?);
+        let standing = if !report.is_blocked() {
+            Standing::Passing
+        } else if unlock_of(book, &report)?.is_some() {
+            Standing::Unlocked
+        } else {
+            Standing::Blocked(ladder::next(&work, book.card(id)?.as_ref()))
+        };
+        let ending = ending_before(book, id)?;
+        let stale = work.orphaned || work.follows.is_some_and(|follows| follows != ending);
+        Ok(Self { report, work, standing, stale })
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        matches!(self.standing, Standing::Blocked(_))
+    }
+}
+
+pub fn ending_before(book: &dyn Book, id: ChapterId) -> Result<TextHash> {
+    book.before(id).map_or(Ok(TextHash::default()), |(_, path)| Ok(book.features(path)?.ending))
+}
+
+/// The unlock that names this book, this very text and every block that it has.
+pub fn unlock_of(book: &dyn Book, report: &Report) -> Result<Option<Exemption>> {
+    let exemptions: Exemptions = book.record(&Exemptions::path(report.id))?.unwrap_or_default();
+    Ok(exemptions.all.into_iter().rfind(|exemption| {
+        let Scope::Unlock { text, .. } = exemption.scope;
+        let named = exemption.book == book.settings().id && exemption.chapter == report.id && text == report.features.hash;
+        named && report.blocks().all(|finding| exemption.findings.contains(&finding.id()))
+    }))
+}

@@ -1,0 +1,103 @@
+//! Reads a repair reply as paragraph edits, and keeps only those that help.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::gate::{self, Chain, Report};
+use crate::message::Result;
+use crate::prose::diff::{self, Hunk};
+use crate::prose::{self, LineKind, Span, narrow};
+
+/// Past this many edits only the whole set is tried, which bounds the search.
+const MOST_TO_SIFT: usize = 40;
+
+/// `¶7`, `[7]`, `**¶ 7:**` and the like, with what follows on the line.
+fn numbered(line: &str) -> Option<(usize, &str)> {
+    let marked = line.trim_start_matches(['*', '#', '-', ' ']).strip_prefix(['¶', '[', '【'])?.trim_start_matches(['¶', ' ']);
+    let rest = marked.trim_start_matches(|c| narrow(c).is_ascii_digit());
+    let number = marked[..marked.len() - rest.len()].chars().map(narrow).collect::<String>().parse().ok()?;
+    let rest = rest.trim_start_matches([']', '】', ':', '：', '.', '、']);
+    Some((number, rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([':', '：']).trim()))
+}
+
+/// The edits in `reply` that fall on `targets`. A reply without numbers is read as the one
+/// paragraph that was asked for, or else as the whole chapter.
+pub fn parse(reply: &str, draft: &str, targets: &BTreeSet<usize>) -> Vec<Hunk> {
+    let mut replacements = BTreeMap::<usize, Vec<String>>::new();
+    let mut current = None;
+    for line in prose::lines(reply).map(|line| line.span.of(reply)).filter(|line| !line.starts_with("```")) {
+        let text = numbered(line).map_or(line, |(number, text)| {
+            replacements.insert(number, Vec::new());
+            current = Some(number);
+            text
+        });
+        if let Some(lines) = current.and_then(|number| replacements.get_mut(&number)).filter(|_| !text.is_empty()) {
+            lines.push(text.to_owned());
+        }
+    }
+    let old = diff::units(draft);
+    if current.is_none() {
+        let new: Vec<&str> = prose::paragraphs(reply).map(|line| line.span.of(reply)).collect();
+        let is_chapter = new.iter().any(|line| old.contains(line));
+        let Some(&only) = targets.first().filter(|_| targets.len() == 1 && !is_chapter) else {
+            let asked = |hunk: &Hunk| hunk.old.clone().all(|number| targets.contains(&number));
+            return diff::hunks(draft, &with_heading_of(draft, reply)).into_iter().filter(asked).collect();
+        };
+        replacements.insert(only, new.into_iter().map(str::to_owned).collect());
+    }
+    let is_deletion = |lines: &[String]| matches!(lines, [word] if ["DELETE", "删除"].contains(&word.trim_matches(|c: char| !c.is_alphanumeric())));
+    let changed = replacements.into_iter().filter(|(number, new)| targets.contains(number) && !new.is_empty() && old.get(*number).is_some_and(|old| *new != [old.trim()]));
+    changed.map(|(number, new)| Hunk { old: number..number + 1, new: if is_deletion(&new) { Vec::new() } else { new } }).collect()
+}
+
+/// `body` under the draft's own heading, in place of any that the model gave it.
+pub fn with_heading_of(draft: &str, body: &str) -> String {
+    let first = prose::lines(body).next().filter(|line| line.kind == LineKind::Heading);
+    let body = body[first.map_or(0, |line| line.span.end.byte())..].trim();
+    prose::heading(draft).map_or_else(|| format!("{body}\n"), |heading| format!("# {heading}\n\n{body}\n"))
+}
+
+/// Deletions of whole paragraphs that are only chatter or a second copy.
+pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
+    let spans: Vec<Span> = report.blocks().filter(|finding| finding.removable).flat_map(|finding| &finding.spans).copied().collect();
+    let is_covered = |line: Span| {
+        let words = line.of(text).trim_end_matches(|c: char| !c.is_alphanumeric());
+        let start = line.start.byte() + words.find(char::is_alphanumeric).unwrap_or(0);
+        spans.iter().any(|span| span.start.byte() <= start && line.start.byte() + words.len() <= span.end.byte())
+    };
+    let covered = prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose && is_covered(line.span));
+    covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
+}
+
+/// A version of a draft, judged.
+pub struct Candidate {
+    pub text: String,
+    pub report: Report,
+}
+
+/// The best version that a subset of `edits` gives, if any improves on the draft. The search runs
+/// from both ends, since some edits help only together and others spoil the whole set.
+pub fn sift(chain: &Chain<'_>, draft: &str, before: &Report, edits: &[Hunk]) -> Result<Option<Candidate>> {
+    let mut best: Option<(f64, Candidate)> = None;
+    let mut score = |kept: &[bool]| -> Result<f64> {
+        let text = diff::apply(draft, edits.iter().zip(kept).filter(|(_, kept)| **kept).map(|(edit, _)| edit));
+        let report = chain.check_candidate(before.id, &text)?;
+        let score = gate::failure_score(&report);
+        let spoiled = if gate::new_blocks(before, &report).is_empty() { 0.0 } else { 1e6 };
+        if gate::is_improvement(before, &report) && best.as_ref().is_none_or(|(lowest, _)| score < *lowest) {
+            best = Some((score, Candidate { text, report }));
+        }
+        Ok(score + spoiled)
+    };
+    for start in [true, false] {
+        let mut kept = vec![start; edits.len()];
+        let mut lowest = score(&kept)?;
+        for index in (0..edits.len()).filter(|_| edits.len() <= MOST_TO_SIFT) {
+            kept[index] = !start;
+            match score(&kept)? {
+                lower if lower < lowest => lowest = lower,
+                _ => kept[index] = start,
+            }
+        }
+    }
+    Ok(best.map(|(_, candidate)| candidate))
+}

@@ -1,0 +1,112 @@
+//! Everything that differs between languages, loaded from `assets/lexicons`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Language, Phrases};
+
+crate::named_enum! {
+    /// A class of phrases. The first five are the style densities.
+    pub enum Cue {
+        Interior = "interior",
+        Action = "action",
+        Environment = "environment",
+        Exposition = "exposition",
+        Suspense = "suspense",
+        /// Holds a shorter cue without meaning it.
+        Neutral = "neutral",
+        /// A note to fill something in, when it is shaped like a marker.
+        Placeholder = "placeholder",
+        /// A placeholder whenever it opens a bracket.
+        Instruction = "instruction",
+        /// A marker when it is in capitals.
+        Marker = "marker",
+        /// How an assistant addresses its user.
+        Address = "address",
+        /// The writing task, spoken of as a task.
+        Task = "task",
+        /// What only an assistant says.
+        Assistant = "assistant",
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cues(u16);
+
+impl Cues {
+    pub fn has(self, cue: Cue) -> bool {
+        self.0 & (1 << cue as u16) != 0
+    }
+
+    pub(super) fn add(&mut self, more: Self) {
+        self.0 |= more.0;
+    }
+}
+
+/// Thresholds in tokens, which are words in English and characters in Chinese.
+#[derive(Debug, Deserialize)]
+pub struct Sizes {
+    /// Tokens in one fingerprint.
+    pub shingle: usize,
+    /// The shortest sentence whose repetition is noticed.
+    pub sentence: usize,
+    /// Repeated narration of this size is a copy, not a refrain.
+    pub passage: u32,
+    /// The shortest text whose style can be measured.
+    pub sample: u32,
+}
+
+#[derive(Deserialize)]
+struct LexiconFile {
+    sizes: Sizes,
+    #[serde(default)]
+    simplified: String,
+    #[serde(default)]
+    traditional: String,
+    cues: BTreeMap<Cue, String>,
+}
+
+#[derive(Debug)]
+pub struct Lexicon {
+    pub language: Language,
+    pub sizes: Sizes,
+    pub cues: Phrases<Cues>,
+}
+
+impl Lexicon {
+    pub fn of(language: Language) -> &'static Self {
+        static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(Language::English, include_str!("../../assets/lexicons/en.toml")));
+        static CHINESE: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(Language::Chinese, include_str!("../../assets/lexicons/zh.toml")));
+        match language {
+            Language::English => &ENGLISH,
+            Language::Chinese => &CHINESE,
+        }
+    }
+
+    fn parse(language: Language, source: &str) -> Self {
+        let file: LexiconFile = toml::from_str(source).expect("the bundled lexicons are valid");
+        let traditional: BTreeMap<char, char> = file.simplified.chars().zip(file.traditional.chars()).collect();
+        let mut cues = Phrases::<Cues>::default();
+        for (&cue, list) in &file.cues {
+            for phrase in list.split([',', '\n']).flat_map(inflections) {
+                let variant: String = phrase.chars().map(|c| *traditional.get(&c).unwrap_or(&c)).collect();
+                for form in [phrase, variant] {
+                    if let Some(slot) = cues.slot(&form) {
+                        slot.get_or_insert_default().add(Cues(1 << cue as u16));
+                    }
+                }
+            }
+        }
+        Self { language, sizes: file.sizes, cues }
+    }
+}
+
+/// `walk+` stands for walk, walks, walked and walking.
+fn inflections(entry: &str) -> Vec<String> {
+    let Some(verb) = entry.trim().strip_suffix('+') else { return vec![entry.trim().to_owned()] };
+    let stem = verb.strip_suffix('e').unwrap_or(verb);
+    let plural = if verb.ends_with(['h', 's', 'x']) { "es" } else { "s" };
+    vec![verb.to_owned(), format!("{verb}{plural}"), format!("{stem}ed"), format!("{stem}ing")]
+}

@@ -1,0 +1,73 @@
+//! A new book's files and first commit.
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::git::{Git, Place};
+use super::{Operation, Store, disk};
+use crate::failed;
+use crate::message::{AtPath, Result};
+use crate::plan::Actor;
+use crate::story::{BookPath, Folder};
+
+/// Folders that an author can drop files into.
+const FOLDERS: [&str; 3] = ["cast", "world", "notes"];
+
+impl Store {
+    /// Refuses a folder that holds anything, so that nothing of the user's can be overwritten.
+    pub fn check_vacant(folder: &Path) -> Result<()> {
+        let mut entries = disk::absent_is_none(fs::read_dir(folder)).at(folder)?.into_iter().flatten();
+        if entries.next().is_some() { Err(failed!("error.not_empty", path = folder)) } else { Ok(()) }
+    }
+
+    pub fn create(folder: &Path, files: &[(BookPath, String)], operation: &Operation) -> Result<Self> {
+        Self::check_vacant(folder)?;
+        files.iter().try_for_each(|(path, text)| disk::check_size(path, text.len() as u64))?;
+        fs::create_dir_all(folder).at(folder)?;
+        let root = folder.canonicalize().at(folder)?;
+        fill(&root, files, operation)?;
+        Ok(Self::at(root))
+    }
+}
+
+fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Result<()> {
+    let place = Place::own(root);
+    place.init_if_missing()?;
+    let folders = Folder::ALL.iter().map(|folder| folder.id()).chain(FOLDERS).chain(files.iter().map(|(path, _)| path.folder()));
+    for folder in folders.collect::<std::collections::BTreeSet<_>>().into_iter().map(|name| root.join(name)).chain([place.state.clone()]) {
+        fs::create_dir_all(&folder).at(&folder)?;
+    }
+    let write = |path: &BookPath, text: &str| {
+        let place = root.join(path.as_str());
+        fs::write(&place, text).at(&place)
+    };
+    // Without book.toml the folder is no book, so writing it last makes creation all or nothing.
+    let is_settings = |path: &BookPath| *path == BookPath::settings();
+    let store_share = |share: &'_ [(BookPath, String)]| -> Result<Vec<_>> {
+        let git = Git::open(&place)?;
+        let store = |(path, text): &(BookPath, String)| if is_settings(path) { Ok(()) } else { write(path, text) }.and_then(|()| git.store_blob(Some(text.as_bytes())));
+        share.iter().map(store).collect()
+    };
+    let blobs = files.par_chunks(64).map(store_share).collect::<Result<Vec<_>>>()?;
+    let updates: Vec<_> = files.iter().map(|(path, _)| path).zip(blobs.into_iter().flatten()).collect();
+    let git = Git::open(&place)?;
+    git.advance(&git.branch()?, None, git.commit(None, &updates, &operation.message(Actor::Store))?.id())?;
+    git.update_index(&updates)?;
+    sync_everything(root)?;
+    for (path, text) in files.iter().filter(|(path, _)| is_settings(path)) {
+        disk::write_synced(&root.join(path.as_str()), text.as_bytes())?;
+    }
+    disk::sync_folder(root)
+}
+
+/// One call in place of thousands of `fsync`s.
+fn sync_everything(root: &Path) -> Result<()> {
+    let folder = fs::File::open(root).at(root)?;
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(&folder).at(root)?;
+    #[cfg(not(target_os = "linux"))]
+    rustix::fs::sync();
+    folder.sync_all().at(root)
+}

@@ -1,0 +1,196 @@
+//! The repository under a book: finding it, and the few things that are asked of libgit2.
+
+use std::path::{Path, PathBuf};
+
+use git2::build::TreeUpdateBuilder;
+use git2::{Commit, ConfigLevel, ErrorCode, FileMode, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, RepositoryState, Signature, Tree};
+
+use super::Store;
+use crate::message::{AtPath, Error, Result};
+use crate::story::BookPath;
+use crate::{failed, refused};
+
+impl From<git2::Error> for Error {
+    fn from(error: git2::Error) -> Self {
+        failed!("error.git", cause = error.message())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    work_tree: PathBuf,
+    /// The book's folder within the work tree.
+    prefix: PathBuf,
+    pub state: PathBuf,
+}
+
+impl Place {
+    pub fn of(root: &Path) -> Self {
+        let own = Self::own(root);
+        if root.join(".git").is_dir() { own } else { Self::enclosing(root).unwrap_or(own) }
+    }
+
+    pub fn own(root: &Path) -> Self {
+        Self { work_tree: root.to_owned(), prefix: PathBuf::new(), state: root.join(".git/inkgate") }
+    }
+
+    /// A repository further up is the book's only if it tracks the book.
+    fn enclosing(root: &Path) -> Option<Self> {
+        let repository = Repository::discover(root).ok()?;
+        let work_tree = repository.workdir()?.canonicalize().ok()?;
+        let prefix = root.strip_prefix(&work_tree).ok()?.to_owned();
+        repository.index().ok()?.get_path(&prefix.join(BookPath::settings().as_str()), 0)?;
+        Some(Self { state: repository.path().join("inkgate").join(&prefix), work_tree, prefix })
+    }
+
+    pub fn is_initialised(&self) -> bool {
+        self.work_tree.join(".git").exists()
+    }
+
+    pub fn init_if_missing(&self) -> Result<()> {
+        if !self.is_initialised() {
+            Repository::init_opts(&self.work_tree, RepositoryInitOptions::new().initial_head("main")?.external_template(false))?;
+        }
+        Ok(())
+    }
+}
+
+/// A file's new blob, or nothing to remove it.
+pub(super) type Update<'a> = (&'a BookPath, Option<Oid>);
+
+pub(super) struct Git {
+    pub repository: Repository,
+    prefix: PathBuf,
+}
+
+impl Git {
+    pub fn open(place: &Place) -> Result<Self> {
+        Ok(Self { repository: Repository::open(&place.work_tree)?, prefix: place.prefix.clone() })
+    }
+
+    /// libgit2 syncs nothing unless this setting says so. It lives in a file of ours because git
+    /// itself warns about it on every command.
+    pub fn open_durable(place: &Place) -> Result<Self> {
+        let settings = place.state.join("gitconfig");
+        if !settings.metadata().is_ok_and(|metadata| metadata.len() > 0) {
+            std::fs::write(&settings, "[core]\n\tfsyncObjectFiles = true\n").at(&settings)?;
+        }
+        let git = Self::open(place)?;
+        git.repository.config()?.add_file(&settings, ConfigLevel::App, false)?;
+        Ok(git)
+    }
+
+    pub fn full_path(&self, path: &BookPath) -> PathBuf {
+        self.prefix.join(path.as_str())
+    }
+
+    pub fn book_path(&self, full: &Path) -> Option<BookPath> {
+        full.strip_prefix(&self.prefix).ok()?.to_str()?.parse().ok()
+    }
+
+    /// The branch that a commit would go on, if one may be made now.
+    pub fn branch(&self) -> Result<String> {
+        if self.repository.state() != RepositoryState::Clean {
+            return Err(refused!("error.git_busy"));
+        }
+        let head = self.repository.find_reference("HEAD")?;
+        head.symbolic_target()?.map(str::to_owned).ok_or_else(|| refused!("error.detached"))
+    }
+
+    /// Nothing before the first commit.
+    pub fn tip(&self, reference: &str) -> Result<Option<Commit<'_>>> {
+        match self.repository.find_reference(reference).and_then(|reference| reference.peel_to_commit()) {
+            Err(error) if matches!(error.code(), ErrorCode::NotFound | ErrorCode::UnbornBranch) => Ok(None),
+            other => Ok(Some(other?)),
+        }
+    }
+
+    pub fn tree_of<'a>(&'a self, commit: Option<&Commit<'a>>) -> Result<Tree<'a>> {
+        Ok(match commit {
+            Some(commit) => commit.tree()?,
+            None => self.repository.find_tree(self.repository.treebuilder(None)?.write()?)?,
+        })
+    }
+
+    pub fn blob_in(&self, tree: &Tree<'_>, path: &BookPath) -> Option<Oid> {
+        tree.get_path(&self.full_path(path)).ok().map(|entry| entry.id())
+    }
+
+    pub fn store_blob(&self, bytes: Option<&[u8]>) -> Result<Option<Oid>> {
+        Ok(bytes.map(|bytes| self.repository.blob(bytes)).transpose()?)
+    }
+
+    pub fn read_blob(&self, id: Option<Oid>) -> Result<Option<Vec<u8>>> {
+        Ok(id.map(|id| self.repository.find_blob(id)).transpose()?.map(|blob| blob.content().to_vec()))
+    }
+
+    /// The user's git identity, or their login name when they have none.
+    pub fn signature(&self) -> Result<Signature<'static>> {
+        let login = || Signature::now(&std::env::var("USER").unwrap_or_default(), "inkgate@localhost");
+        Ok(self.repository.signature().or_else(|_| login()).or_else(|_| Signature::now("author", "inkgate@localhost"))?)
+    }
+
+    /// Writes a commit that differs from its parent only in `updates`, and moves no reference.
+    pub fn commit<'a>(&'a self, parent: Option<&Commit<'a>>, updates: &[Update<'_>], message: &str) -> Result<Commit<'a>> {
+        let base = self.tree_of(parent)?;
+        let mut builder = TreeUpdateBuilder::new();
+        for &(path, blob) in updates {
+            match blob {
+                Some(blob) => builder.upsert(self.full_path(path), blob, FileMode::Blob),
+                None => builder.remove(self.full_path(path)),
+            }?;
+        }
+        let tree = self.repository.find_tree(builder.create_updated(&self.repository, &base)?)?;
+        let signature = self.signature()?;
+        Ok(self.repository.find_commit(self.repository.commit(None, &signature, &signature, message, &tree, parent.as_slice())?)?)
+    }
+
+    /// Moves the branch only if nobody else has.
+    pub fn advance(&self, branch: &str, from: Option<Oid>, to: Oid) -> Result<()> {
+        match from {
+            Some(from) => self.repository.reference_matching(branch, to, true, from, "inkgate")?,
+            None => self.repository.reference(branch, to, false, "inkgate")?,
+        };
+        Ok(())
+    }
+
+    pub fn index_lock(&self) -> PathBuf {
+        self.repository.path().join("index.lock")
+    }
+
+    pub fn branch_lock(&self, branch: &str) -> PathBuf {
+        self.repository.commondir().join(format!("{branch}.lock"))
+    }
+
+    /// Touches only these entries, so whatever else the author has staged stays staged.
+    pub fn update_index(&self, updates: &[Update<'_>]) -> Result<()> {
+        let mut index = self.repository.index()?;
+        index.read(true)?;
+        for &(path, blob) in updates {
+            let full = self.full_path(path);
+            let Some(id) = blob else {
+                index.remove_path(&full)?;
+                continue;
+            };
+            // With no size or time, git compares the file's content, which is right even if it has changed since.
+            let (never, path) = (IndexTime::new(0, 0), full.into_os_string().into_encoded_bytes());
+            let mode = FileMode::Blob.into();
+            index.add(&IndexEntry { ctime: never, mtime: never, dev: 0, ino: 0, mode, uid: 0, gid: 0, file_size: 0, id, flags: 0, flags_extended: 0, path })?;
+        }
+        Ok(index.write()?)
+    }
+}
+
+impl Store {
+    /// The branch that operations would commit to, or why there is none.
+    pub fn branch(&self) -> Result<String> {
+        self.prepare()?;
+        Git::open(&self.place)?.branch()
+    }
+
+    /// The name that goes on commits and unlocks.
+    pub fn person(&self) -> Result<String> {
+        self.prepare()?;
+        Ok(String::from_utf8_lossy(Git::open(&self.place)?.signature()?.name_bytes()).into_owned())
+    }
+}

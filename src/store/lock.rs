@@ -1,0 +1,67 @@
+//! Locks that the operating system drops with their holder, so none is ever left behind.
+
+use std::fs::{File, TryLockError};
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use super::Store;
+use crate::message::{AtPath, Result};
+use crate::refused;
+
+const WRITE: &str = "write.lock";
+const RUN: &str = "run.lock";
+
+/// Held for the length of one transaction.
+pub(super) struct WriteLock {
+    _file: File,
+}
+
+/// Held by the one rolling job that a book may have.
+pub struct RunLock {
+    _file: File,
+}
+
+/// Polls until `ready` gives something or `patience` runs out.
+pub(super) fn wait_for<T>(patience: Duration, mut ready: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        let outcome = ready();
+        if outcome.is_some() || start.elapsed() > patience {
+            return outcome;
+        }
+        std::thread::sleep(Duration::from_millis(4));
+    }
+}
+
+impl Store {
+    /// The locked file, or else the process that holds it.
+    fn take(&self, name: &str, patience: Duration) -> Result<Result<File, String>> {
+        self.prepare()?;
+        let path = self.state_file(name);
+        let mut file = File::options().create(true).append(true).open(&path).at(&path)?;
+        let attempt = || Some(file.try_lock()).filter(|outcome| !matches!(outcome, Err(TryLockError::WouldBlock)));
+        let Some(outcome) = wait_for(patience, attempt) else { return Ok(Err(std::fs::read_to_string(&path).unwrap_or_default())) };
+        outcome.at(&path)?;
+        // The name is a courtesy, and a full disk must not make it a reason to fail.
+        file.set_len(0).and_then(|()| write!(file, "{}", std::process::id())).ok();
+        Ok(Ok(file))
+    }
+
+    pub(super) fn lock_writes(&self) -> Result<WriteLock> {
+        self.take(WRITE, Duration::from_secs(20))?.map(|file| WriteLock { _file: file }).map_err(|holder| refused!("error.write_lock", process = holder))
+    }
+
+    /// Waits a moment, because a watcher's probe holds the lock for an instant.
+    pub fn lock_run(&self) -> Result<RunLock> {
+        self.take(RUN, Duration::from_millis(200))?.map(|file| RunLock { _file: file }).map_err(|holder| refused!("error.already_running", process = holder))
+    }
+
+    pub fn is_running(&self) -> bool {
+        File::open(self.state_file(RUN)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// Whether the run ended within `patience`.
+    pub fn wait_for_run(&self, patience: Duration) -> bool {
+        wait_for(patience, || (!self.is_running()).then_some(())).is_some()
+    }
+}

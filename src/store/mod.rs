@@ -1,0 +1,115 @@
+//! The book on disk: snapshots, transactions as git commits, locks, history and watching.
+
+mod cache;
+mod create;
+mod disk;
+mod edit;
+mod git;
+mod history;
+mod intent;
+mod lock;
+mod operation;
+mod snapshot;
+mod spool;
+mod transaction;
+mod watch;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use disk::{LARGEST_TEXT, read_outside};
+pub use edit::{Edit, Saved};
+pub use history::{FileChange, Logged, Version};
+pub use lock::RunLock;
+pub use operation::{Act, CommitId, Operation};
+pub use snapshot::Snapshot;
+pub use spool::Spool;
+pub use transaction::Transaction;
+pub use watch::{Changed, Watch, watch_folder};
+pub use write::Step;
+
+use crate::failed;
+use crate::message::{AtPath, Result};
+use crate::story::{BookPath, Settings};
+
+type Observer = dyn Fn(Step) -> std::io::Result<()> + Send + Sync;
+
+/// A handle on one book. Clones share its cache.
+#[derive(Clone)]
+pub struct Store {
+    root: PathBuf,
+    place: git::Place,
+    cache: Arc<cache::Cache>,
+    observer: Option<Arc<Observer>>,
+}
+
+impl Store {
+    /// The book that holds `start`, if one does.
+    pub fn find(start: &Path) -> Result<Option<PathBuf>> {
+        let start = start.canonicalize().map_err(|cause| failed!("error.no_folder", path = start, cause = cause.to_string()))?;
+        Ok(start.ancestors().find(|folder| folder.join(BookPath::settings().as_str()).is_file()).map(Path::to_owned))
+    }
+
+    /// Opens the book that holds `start`, and finishes or rolls back whatever a crash cut off.
+    pub fn open(start: &Path) -> Result<Self> {
+        let store = Self::inspect(start)?;
+        // A book of a newer format must not be touched, and one that can't be mended yet can still
+        // be read. Both errors come back from the call that they stop.
+        if store.needs_recovery() && store.settings().is_ok() {
+            store.recover().ok();
+        }
+        Ok(store)
+    }
+
+    /// Opens a book without changing anything in it.
+    pub fn inspect(start: &Path) -> Result<Self> {
+        let missing = || failed!("error.not_a_book", path = &std::path::absolute(start).unwrap_or_else(|_| start.to_owned()));
+        Ok(Self::at(Self::find(start)?.ok_or_else(missing)?))
+    }
+
+    fn at(root: PathBuf) -> Self {
+        let place = git::Place::of(&root);
+        Self { cache: Arc::new(cache::Cache::new(Some(place.state.join("features.cache")))), root, place, observer: None }
+    }
+
+    /// Analyses every chapter afresh, and saves nothing.
+    pub fn without_cache(self) -> Self {
+        Self { cache: Arc::new(cache::Cache::new(None)), ..self }
+    }
+
+    /// Calls `observer` before each step of a write. An error from it stops the write there and
+    /// leaves the disk as a crash would.
+    pub fn observed(self, observer: impl Fn(Step) -> std::io::Result<()> + Send + Sync + 'static) -> Self {
+        Self { observer: Some(Arc::new(observer)), ..self }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let path = BookPath::settings();
+        let bytes = disk::read(&self.root, &path)?.ok_or_else(|| failed!("error.not_a_book", path = &self.root))?;
+        Settings::parse(&disk::decode(&path, bytes)?)
+    }
+
+    /// One file's text, even when the book as a whole does not open.
+    pub fn read(&self, path: &BookPath) -> Result<Option<String>> {
+        disk::read(&self.root, path)?.map(|bytes| disk::decode(path, bytes)).transpose()
+    }
+
+    /// A file among the caches, locks and journals under the git directory.
+    pub fn state_file(&self, name: &str) -> PathBuf {
+        self.place.state.join(name)
+    }
+
+    /// Makes the state folder, and the repository too for a copy that came without one.
+    pub fn prepare(&self) -> Result<()> {
+        if !self.place.state.is_dir() {
+            self.place.init_if_missing()?;
+            std::fs::create_dir_all(&self.place.state).at(&self.place.state)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! The plan and contract for one chapter.
+
+use super::Window;
+use super::form::Form;
+use crate::message::Message;
+use crate::msg;
+use crate::prose::{Phrases, TextHash};
+
+crate::named_enum! {
+    pub enum Field {
+        Goal = "goal",
+        Opening = "opening",
+        Obstacle = "obstacle",
+        Payoff = "payoff",
+        Change = "change",
+        Threads = "threads",
+        Hook = "hook",
+        Cast = "cast",
+        Hidden = "hidden",
+        Forbid = "forbid",
+        Needs = "needs",
+        Role = "role",
+        Length = "length",
+        By = "by",
+        Final = "final",
+    }
+}
+
+/// The first name of each is the English label, and the second the Chinese.
+const LABELS: &[(Field, &[&str])] = &[
+    (Field::Goal, &["goal", "目标", "章节目标", "目標", "chapter goal"]),
+    (Field::Opening, &["opening", "开场场景", "入场场景", "开场", "開場", "entry scene"]),
+    (Field::Obstacle, &["obstacle", "阻碍", "冲突/阻碍", "冲突阻碍", "冲突", "阻礙", "衝突", "conflict", "conflict or obstacle"]),
+    (Field::Payoff, &["payoff", "兑现", "当章兑现", "章节兑现", "兌現", "pay-off"]),
+    (Field::Change, &["change", "状态变化", "变化", "狀態變化", "state change"]),
+    (Field::Threads, &["threads", "伏笔", "伏笔动作", "伏筆", "thread", "foreshadowing", "foreshadowing action"]),
+    (Field::Hook, &["hook", "钩子", "结尾钩子", "尾钩", "鉤子", "ending hook"]),
+    (Field::Cast, &["cast", "出场人物", "人物", "出场", "登场人物", "参与者", "characters", "participants"]),
+    (Field::Hidden, &["hidden", "隐藏人物", "隐藏", "隐藏角色", "隱藏", "hide"]),
+    (Field::Forbid, &["forbid", "禁用词", "禁止", "禁用", "禁词", "禁止项", "禁项", "禁止偏离项", "forbidden", "forbids", "banned"]),
+    (Field::Needs, &["needs", "所需设定", "需要", "设定", "need"]),
+    (Field::Role, &["role", "类型", "章节类型", "定位"]),
+    (Field::Length, &["length", "字数", "长度", "篇幅"]),
+    (Field::By, &["by", "执笔", "作者"]),
+    (Field::Final, &["final", "终章", "完结"]),
+];
+
+impl Field {
+    pub const REQUIRED: [Self; 7] = [Self::Goal, Self::Opening, Self::Obstacle, Self::Payoff, Self::Change, Self::Threads, Self::Hook];
+
+    pub fn label(self, language: crate::prose::Language) -> &'static str {
+        LABELS[self as usize].1[usize::from(language == crate::prose::Language::Chinese)]
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    Opening,
+    #[default]
+    Standard,
+    Bridge,
+    ArcTail,
+}
+
+const ROLES: &[(Role, &[&str])] = &[
+    (Role::Opening, &["opening", "开篇", "开局"]),
+    (Role::Standard, &["standard", "常规", "标准"]),
+    (Role::Bridge, &["bridge", "过渡"]),
+    (Role::ArcTail, &["arc tail", "arc-tail", "arc_tail", "弧尾", "卷末"]),
+];
+pub(super) const YES_OR_NO: &[(bool, &[&str])] = &[(true, &["yes", "true", "y", "是"]), (false, &["no", "false", "n", "否"])];
+const WRITERS: &[(bool, &[&str])] = &[(true, &["author", "me", "作者", "我"]), (false, &["model", "agent", "writer", "模型"])];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Length {
+    About(u32),
+    Between(u32, u32),
+}
+
+#[derive(Debug, Clone)]
+pub struct Card {
+    pub text: String,
+    pub hash: TextHash,
+    pub title: String,
+    pub goal: String,
+    pub cast: Vec<String>,
+    pub hidden: Vec<String>,
+    pub forbid: Vec<String>,
+    pub needs: Vec<String>,
+    pub role: Role,
+    pub by_author: bool,
+    pub is_final: bool,
+    /// Why no chapter can be drafted from it yet.
+    pub problems: Vec<Message>,
+    length: Option<Length>,
+}
+
+impl Card {
+    pub fn parse(text: String) -> Self {
+        let form = Form::parse(&text, LABELS);
+        let mut problems = Vec::new();
+        let missing: Vec<_> = Field::REQUIRED.into_iter().filter(|&field| form.value(field).is_none()).collect();
+        if !missing.is_empty() {
+            problems.push(msg!("card.missing", fields = missing.iter().map(|field| Message::named("field", field.id())).collect::<Vec<_>>()));
+        }
+        let length = form.word(Field::Length).and_then(|typed| {
+            let length = parse_length(&typed);
+            problems.extend(length.is_none().then(|| msg!("card.bad_value", field = Field::Length.id(), value = typed, allowed = vec!["2500", "2000-3000"])));
+            length
+        });
+        let forbid = form.list(Field::Forbid);
+        problems.extend(contradiction(&form, &forbid));
+        Self {
+            hash: TextHash::of(&text),
+            goal: form.value(Field::Goal).unwrap_or_default().to_owned(),
+            cast: form.list(Field::Cast),
+            hidden: form.list(Field::Hidden),
+            needs: form.list(Field::Needs),
+            role: choice(&form, Field::Role, ROLES, &mut problems),
+            by_author: choice(&form, Field::By, WRITERS, &mut problems),
+            is_final: choice(&form, Field::Final, YES_OR_NO, &mut problems),
+            title: form.title,
+            forbid,
+            length,
+            problems,
+            text,
+        }
+    }
+
+    pub fn window(&self, book: Window) -> Window {
+        match self.length {
+            None => book,
+            Some(Length::About(target)) => book.around(target),
+            Some(Length::Between(min, max)) => Window::between(min, max),
+        }
+    }
+
+    /// Ignores case, spacing and punctuation, so that only a real change opens a new budget.
+    pub fn meaning(&self) -> TextHash {
+        TextHash::of(&super::without_comments(&self.text).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>())
+    }
+}
+
+fn choice<T: Copy + Default>(form: &Form<Field>, field: Field, options: &[(T, &[&str])], problems: &mut Vec<Message>) -> T {
+    let Some(typed) = form.word(field) else { return T::default() };
+    let chosen = options.iter().find(|(_, names)| names.contains(&typed.as_str()));
+    if chosen.is_none() {
+        let allowed: Vec<_> = options.iter().map(|(_, names)| names[0]).collect();
+        problems.push(msg!("card.bad_value", field = field.id(), value = typed, allowed = allowed));
+    }
+    chosen.map(|(value, _)| *value).unwrap_or_default()
+}
+
+fn parse_length(typed: &str) -> Option<Length> {
+    let digits = typed.replace(',', "");
+    // "2.5k" and "3千" would read as a handful of words.
+    let scaled = digits.contains(['k', '千', '万']);
+    let numbers: Option<Vec<u32>> = digits.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).map(|run| run.parse().ok()).collect();
+    match numbers.filter(|_| !scaled)?[..] {
+        [target] if target > 0 => Some(Length::About(target)),
+        [min, max] if min <= max => Some(Length::Between(min, max)),
+        _ => None,
+    }
+}
+
+/// A scene that calls for a forbidden term could never pass.
+fn contradiction(form: &Form<Field>, forbid: &[String]) -> Option<Message> {
+    let mut terms = Phrases::default();
+    for term in forbid {
+        terms.slot(term).map(|slot| slot.insert(term));
+    }
+    let scenes = form.sections.iter().filter(|(section, _)| section.contains("scene") || section.contains("场景"));
+    scenes.flat_map(|(_, line)| terms.locate(line)).next().map(|(.., term)| msg!("card.contradiction", term = *term))
+}

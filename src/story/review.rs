@@ -1,0 +1,167 @@
+//! The records under `review/`: what the author decided, and what agents did and spent.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{BookPath, Channel, ChapterId, RevisionId};
+use crate::prose::TextHash;
+
+/// One wording of a card may be drafted from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Approval {
+    pub card: TextHash,
+    /// False when a run approved it under a grant.
+    pub by_person: bool,
+    pub channel: Channel,
+    pub at: Timestamp,
+}
+
+impl Approval {
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("approvals", &id.stem())
+    }
+}
+
+/// A finding's rule and normalised evidence, which survive edits around it.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FindingId {
+    pub rule: String,
+    pub evidence: String,
+}
+
+/// How far an exemption reaches.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "scope", rename_all = "snake_case")]
+pub enum Scope {
+    /// One exact text, and the action that its findings held up.
+    Unlock { text: TextHash, blocked_action: String },
+}
+
+/// The author's word that these findings may stand.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Exemption {
+    #[serde(flatten)]
+    pub scope: Scope,
+    pub book: String,
+    pub chapter: ChapterId,
+    pub person: String,
+    pub reason: String,
+    pub channel: Channel,
+    pub at: Timestamp,
+    pub findings: Vec<FindingId>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Exemptions {
+    #[serde(default, rename = "exemption")]
+    pub all: Vec<Exemption>,
+}
+
+impl Exemptions {
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("exemptions", &id.stem())
+    }
+}
+
+crate::named_enum! {
+    pub enum Origin {
+        Author = "author",
+        Model = "model",
+    }
+}
+
+/// Written when a draft is accepted. A chapter without one is the author's.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provenance {
+    pub origin: Origin,
+    /// The text as accepted.
+    pub text: TextHash,
+}
+
+impl Provenance {
+    pub const FOLDER: &str = "review/origins";
+
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("origins", &id.stem())
+    }
+}
+
+/// Where the book came from. Findings up to `last` are history.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Import {
+    pub source: String,
+    pub encoding: String,
+    pub last: ChapterId,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Usage {
+    pub calls: u32,
+    /// Calls for which the server gave no token counts.
+    pub uncounted: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+impl Usage {
+    pub fn tokens(self) -> u64 {
+        self.input_tokens.saturating_add(self.output_tokens)
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.calls = self.calls.saturating_add(more.calls);
+        self.uncounted = self.uncounted.saturating_add(more.uncounted);
+        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
+        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
+}
+
+crate::named_enum! {
+    pub enum Strategy {
+        /// Deletes what is plainly not the chapter. It needs no model and uses no budget.
+        Tidy = "tidy",
+        Spans = "spans",
+        Rewrite = "rewrite",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attempt {
+    pub epoch: u32,
+    /// The meaning of the card that it worked from.
+    pub card: TextHash,
+    pub strategy: Strategy,
+    pub kept: bool,
+    pub score_before: f64,
+    pub score_after: f64,
+    pub revision: RevisionId,
+}
+
+/// What agents have done for one chapter.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
+    /// The card and the draft as an agent left them. Any other text is the author's.
+    pub card: Option<TextHash>,
+    pub draft: Option<TextHash>,
+    /// The ending that the draft was written to follow.
+    pub follows: Option<TextHash>,
+    /// A draft before this one was rejected.
+    pub orphaned: bool,
+    /// Attempts count against the budget of their own epoch only.
+    pub epoch: u32,
+    pub usage: Usage,
+    #[serde(rename = "attempt", skip_serializing_if = "Vec::is_empty")]
+    pub attempts: Vec<Attempt>,
+}
+
+impl Work {
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("work", &id.stem())
+    }
+
+    pub fn open_epoch(&mut self) {
+        self.epoch = self.epoch.saturating_add(1);
+    }
+}

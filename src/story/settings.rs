@@ -1,0 +1,134 @@
+//! `book.toml`.
+
+use serde::{Deserialize, Serialize};
+
+use super::record;
+use crate::failed;
+use crate::message::Result;
+use crate::prose::Language;
+
+pub const FORMAT: u32 = 1;
+const FILE: &str = "book.toml";
+
+/// The lengths that a chapter may have, bounds included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Window {
+    pub min: u32,
+    pub target: u32,
+    pub max: u32,
+}
+
+impl Window {
+    pub fn usual(language: Language) -> Self {
+        match language {
+            Language::Chinese => Self { min: 2000, target: 3000, max: 4000 },
+            Language::English => Self { min: 1500, target: 2500, max: 4000 },
+        }
+    }
+
+    pub fn between(min: u32, max: u32) -> Self {
+        Self { min, target: min.midpoint(max), max }
+    }
+
+    /// The same proportions around another target.
+    pub fn around(self, target: u32) -> Self {
+        let scale = |bound: u32| (f64::from(bound) * f64::from(target) / f64::from(self.target.max(1))).round() as u32;
+        Self { min: scale(self.min).min(target), target, max: scale(self.max).max(target) }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Settings {
+    pub id: String,
+    pub title: String,
+    pub language: Language,
+    pub length: Window,
+    pub hard_style: bool,
+    /// Terms that no chapter may use.
+    pub forbid: Vec<String>,
+    /// How many drafts may wait unread.
+    pub batch: usize,
+    /// The sample book, whose model replays scripted replies.
+    pub demo: bool,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SettingsFile {
+    id: String,
+    title: String,
+    language: Option<String>,
+    demo: bool,
+    length: LengthSection,
+    style: StyleSection,
+    gates: GatesSection,
+    #[serde(rename = "loop")]
+    rolling: LoopSection,
+}
+
+#[derive(Default, Deserialize)]
+struct LengthSection {
+    min: Option<u32>,
+    target: Option<u32>,
+    max: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StyleSection {
+    hard: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct GatesSection {
+    forbid: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct LoopSection {
+    batch: Option<std::num::NonZeroU8>,
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self> {
+        // The version is read alone first: a newer format may give other fields other types.
+        match record::parse::<Version>(FILE, text)?.format {
+            Some(FORMAT) => {}
+            Some(newer) if newer > FORMAT => return Err(failed!("error.newer_format", format = newer)),
+            _ => return Err(failed!("error.setting_missing", example = format!("format = {FORMAT}"))),
+        }
+        let file: SettingsFile = record::parse(FILE, text)?;
+        let tag = file.language.ok_or_else(|| failed!("error.setting_missing", example = "language = \"en\""))?;
+        let language = Language::from_tag(&tag).ok_or_else(|| failed!("error.book_language", language = tag))?;
+        Ok(Self {
+            id: file.id,
+            title: file.title,
+            language,
+            length: file.length.window(Window::usual(language))?,
+            hard_style: file.style.hard,
+            forbid: file.gates.forbid,
+            batch: file.rolling.batch.map_or(3, |batch| batch.get().into()),
+            demo: file.demo,
+        })
+    }
+}
+
+impl LengthSection {
+    /// What is left out follows from what is given.
+    fn window(&self, usual: Window) -> Result<Window> {
+        let usual = self.target.map_or(usual, |target| usual.around(target));
+        let min = self.min.unwrap_or_else(|| self.max.filter(|&max| max <= usual.min).map_or(usual.min, |max| max / 2));
+        let max = self.max.unwrap_or(if min < usual.max { usual.max } else { min.saturating_mul(2) });
+        if min > max {
+            return Err(failed!("error.length_window", min = min, max = max));
+        }
+        let window = Window::between(min, max);
+        Ok(if (min..=max).contains(&usual.target) { Window { target: usual.target, ..window } } else { window })
+    }
+}

@@ -13,7 +13,8 @@ fn main() -> color_eyre::Result<ExitCode> {
     let invocation = Invocation::parse();
     let exit = match cli::run(&invocation, invocation.channel().map(Author::claim).as_ref()) {
         Next::Exit(exit) => exit,
-        Next::Workstation(folder) => tui::run(&folder, Author::claim(Channel::Workstation)).map_or_else(|error| cli::fail(&error), |()| Exit::Done),
+        Next::Workstation(folder) => tui::run(&folder, Author::claim(Channel::Workstation))
+            .map_or_else(|error| cli::fail(&error), |()| Exit::Done),
     };
     Ok(ExitCode::from(exit as u8))
 }

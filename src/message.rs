@@ -126,6 +126,7 @@ macro_rules! named_enum {
                 }
             }
 
+            #[allow(dead_code, reason = "not every enum is read back")]
             pub fn from_id(id: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|member| member.id().eq_ignore_ascii_case(id))
             }

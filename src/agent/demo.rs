@@ -24,18 +24,23 @@ pub fn usual_folder(folders: &Folders, language: Language) -> PathBuf {
 /// Opens the demo in `folder`, making it first unless it is already there.
 pub fn open(folder: &Path, language: Language, author: &Author) -> Result<Store> {
     let is_here = |store: &Store| folder.canonicalize().is_ok_and(|folder| folder == store.root());
-    if Store::inspect(folder).is_ok_and(|store| is_here(&store) && store.settings().is_ok_and(|settings| settings.demo)) {
+    if Store::inspect(folder).is_ok_and(|store| is_here(&store) && store.settings().is_ok_and(|settings| settings.demo))
+    {
         return Store::open(folder);
     }
     let missing = || failed!("error.internal", cause = language.id());
-    let store = create::from_files(folder, create::bundled(BOOKS.get_dir(language.id()).ok_or_else(missing)?), Act::Create)?;
+    let store =
+        create::from_files(folder, create::bundled(BOOKS.get_dir(language.id()).ok_or_else(missing)?), Act::Create)?;
     let request = Request { chapters: None, grant: Some(author.grant_card_approval()), owns_process: false };
     if let Some(error) = roll(&store, Ok(Models::scripted(&store.settings()?, false)), &request, &mut |_| {})?.error {
         return Err(error);
     }
     // The reader did not watch that run, so the screen should not report it.
     std::fs::remove_file(store.state_file(journal::FILE)).ok();
-    let proposal = PROPOSALS.get_file(format!("{}.md", language.id())).and_then(|file| file.contents_utf8()).ok_or_else(missing)?;
+    let proposal = PROPOSALS
+        .get_file(format!("{}.md", language.id()))
+        .and_then(|file| file.contents_utf8())
+        .ok_or_else(missing)?;
     let (note, text) = proposal.split_once('\n').ok_or_else(missing)?;
     revisions::propose(&store, POLISHED, text, note)?;
     Ok(store)

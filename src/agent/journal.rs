@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Summary;
-use crate::msg;
 use crate::message::{Arg, AtPath, Message, Result};
+use crate::msg;
 use crate::plan::prompt::Task;
 use crate::store::Store;
 use crate::story::{ChapterId, Usage};
@@ -18,17 +18,36 @@ pub const FILE: &str = "journal.jsonl";
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    Started { process: u32, at: jiff::Timestamp, asked: usize, approves_cards: bool },
+    Started {
+        process: u32,
+        at: jiff::Timestamp,
+        asked: usize,
+        approves_cards: bool,
+    },
     /// `model` is absent for the demo's scripted replies.
-    Asking { task: Task, chapter: ChapterId, model: Option<String> },
-    Text { text: String },
+    Asking {
+        task: Task,
+        chapter: ChapterId,
+        model: Option<String>,
+    },
+    Text {
+        text: String,
+    },
     /// The text so far was reasoning.
     Restart,
-    Spent { usage: Usage },
-    Note { message: Message },
+    Spent {
+        usage: Usage,
+    },
+    Note {
+        message: Message,
+    },
     /// A draft is past the gates.
-    Passed { chapter: ChapterId },
-    Finished { summary: Box<Summary> },
+    Passed {
+        chapter: ChapterId,
+    },
+    Finished {
+        summary: Box<Summary>,
+    },
 }
 
 impl Event {

@@ -38,17 +38,24 @@ pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: Chapt
 /// The card in a reply that is either the card form or JSON, without what is said around it.
 fn card_in(reply: &str, language: Language) -> String {
     let reply = strip_fences(reply);
-    let json = reply.find('{').zip(reply.rfind('}')).and_then(|(start, end)| serde_json::from_str::<Value>(reply.get(start..=end)?).ok());
+    let json = reply
+        .find('{')
+        .zip(reply.rfind('}'))
+        .and_then(|(start, end)| serde_json::from_str::<Value>(reply.get(start..=end)?).ok());
     if let Some(object) = json.filter(|object| object[Field::Goal.id()].is_string()) {
-        let text = |key: &str| object[key].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        let text =
+            |key: &str| object[key].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
         let colon = if language == Language::Chinese { "：" } else { ": " };
         let fields = Field::REQUIRED.map(|field| format!("- {}{colon}{}\n", field.label(language), text(field.id())));
         return format!("# {}\n{}", prose::excerpt(&text("title"), 60), fields.concat());
     }
-    let start = prose::lines(&reply).find(|line| line.kind == LineKind::Heading || line.span.of(&reply).starts_with(['-', '*']));
+    let start = prose::lines(&reply)
+        .find(|line| line.kind == LineKind::Heading || line.span.of(&reply).starts_with(['-', '*']));
     let mut card = &reply[start.map_or(0, |line| line.span.start.byte())..];
     // Asked for one card, some models go on to the next.
-    if let Some(next) = card.match_indices("\n# ").map(|(at, _)| at).find(|&at| !Card::parse(card[..at].to_owned()).goal.is_empty()) {
+    if let Some(next) =
+        card.match_indices("\n# ").map(|(at, _)| at).find(|&at| !Card::parse(card[..at].to_owned()).goal.is_empty())
+    {
         card = &card[..next];
     }
     format!("{}\n", card.trim())
@@ -58,7 +65,12 @@ fn card_in(reply: &str, language: Language) -> String {
 fn completed(original: &str, reply: &str) -> String {
     let (was, now) = (Card::parse(original.to_owned()), Card::parse(reply.to_owned()));
     let language = Language::of(reply);
-    let lists = [(Field::Cast, was.cast, now.cast), (Field::Hidden, was.hidden, now.hidden), (Field::Forbid, was.forbid, now.forbid), (Field::Needs, was.needs, now.needs)];
+    let lists = [
+        (Field::Cast, was.cast, now.cast),
+        (Field::Hidden, was.hidden, now.hidden),
+        (Field::Forbid, was.forbid, now.forbid),
+        (Field::Needs, was.needs, now.needs),
+    ];
     let mut restored = String::new();
     for (field, mut was, now) in lists {
         was.retain(|item| !now.contains(item));

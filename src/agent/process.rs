@@ -18,9 +18,19 @@ pub fn spawn(store: &Store, chapters: Option<usize>, grant: Option<&CardGrant>) 
     drop(store.lock_run()?);
     let program = std::env::current_exe().map_err(|cause| failed!("error.internal", cause = cause.to_string()))?;
     let mut command = Command::new(&program);
-    command.arg("-C").arg(store.root()).args(["run", "--background", "--yes"]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .arg("-C")
+        .arg(store.root())
+        .args(["run", "--background", "--yes"])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     command.args(chapters.map(|count| format!("--chapters={count}")));
-    command.args(grant.iter().flat_map(|grant| ["--approve-cards".to_owned(), format!("--granted-from={}", grant.channel().id())]));
+    command.args(
+        grant
+            .iter()
+            .flat_map(|grant| ["--approve-cards".to_owned(), format!("--granted-from={}", grant.channel().id())]),
+    );
     let mut child = command.spawn().at(&program)?;
     // Once this returns, `status` and `stop` must find the run, unless it is already over.
     while !store.is_running() && child.try_wait().at(&program)?.is_none() {
@@ -64,7 +74,10 @@ impl Stop {
     pub fn new(store: &Store, signals: bool) -> Result<Self> {
         let file = store.state_file(STOP_FILE);
         std::fs::remove_file(&file).ok();
-        let listen = || signal(SignalKind::hangup()).and_then(|_| Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)));
+        let listen = || {
+            signal(SignalKind::hangup())
+                .and_then(|_| Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)))
+        };
         Ok(Self { signals: signals.then(listen).transpose().at(&file)?, file, asked: false })
     }
 

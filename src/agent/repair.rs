@@ -4,7 +4,7 @@ use super::session::Session;
 use super::writer::{body_of, longest_reply};
 use crate::gate::{self, Chain, Report};
 use crate::message::{Message, Result};
-use crate::model::Finish;
+use crate::model::{Finish, Reply};
 use crate::msg;
 use crate::ops::agent::{self, Basis, Landed, Repair};
 use crate::plan::briefing::Briefing;
@@ -26,33 +26,59 @@ struct Tried {
 pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
     let (basis, work, card) = (Basis::of(chain.book, Folder::Drafts, id)?, chain.book.work(id)?, chain.book.card(id)?);
     let before = chain.check_candidate(id, &basis.text)?;
-    let (true, Step::Try { strategy, spent }) = (before.is_blocked(), ladder::next(&work, card.as_ref())) else { return Ok(Landed::InPlace) };
+    let (true, Step::Try { strategy, spent }) = (before.is_blocked(), ladder::next(&work, card.as_ref())) else {
+        return Ok(Landed::InPlace);
+    };
     let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Discarded, ""))?;
     let tried = match edits::sift(chain, &basis.text, &before, &edits::deletions(&before, &basis.text))? {
         Some(candidate) => Tried { strategy: Strategy::Tidy, candidate, kept: true, reply: String::new() },
         None => {
             let (briefing, goals) = (Briefing::for_prose(chain, id)?, Goals::new(&before, &basis.text, spent));
             let strategy = if goals.targets.is_empty() { Strategy::Rewrite } else { strategy };
-            let prompt = if strategy == Strategy::Spans { Prompt::spans(&briefing, &goals) } else { Prompt::rewrite(&briefing, &goals) }?;
-            session.journal.note(msg!("run.repairing", chapter = id, attempt = spent + 1, budget = ladder::BUDGET, findings = before.block_messages()));
+            let prompt = if strategy == Strategy::Spans {
+                Prompt::spans(&briefing, &goals)
+            } else {
+                Prompt::rewrite(&briefing, &goals)
+            }?;
+            session.journal.note(msg!(
+                "run.repairing",
+                chapter = id,
+                attempt = spent + 1,
+                budget = ladder::BUDGET,
+                findings = before.block_messages()
+            ));
             let asked_before = work.attempts.iter().filter(|attempt| attempt.strategy != Strategy::Tidy).count();
             let most = longest_reply(before.window, briefing.language).max(basis.text.len());
             let reply = session.ask(&prompt, asked_before + 1, &mut spool, most).await?;
             let (candidate, kept) = match strategy {
-                Strategy::Spans => spans(chain, &basis, &before, &goals, &reply.text, reply.finish == Finish::Complete)?,
+                Strategy::Spans => spans(chain, &basis, &before, &goals, &prompt, &reply)?,
                 _ => rewrite(chain, &basis, &before, &reply.text, card.as_ref().map_or("", |card| &card.title))?,
             };
             // A rewrite that was cut off is no chapter, even if it stops at a full stop.
-            Tried { strategy, candidate, kept: kept && (strategy == Strategy::Spans || reply.finish == Finish::Complete), reply: reply.text }
+            Tried {
+                strategy,
+                candidate,
+                kept: kept && (strategy == Strategy::Spans || reply.finish == Finish::Complete),
+                reply: reply.text,
+            }
         }
     };
     let Tried { strategy, candidate, kept, reply } = tried;
     let scores = (gate::failure_score(&before), gate::failure_score(&candidate.report));
     let status = if kept { Status::Applied } else { Status::Discarded };
-    let revision = Revision { reply, deltas: gate::deltas(&before, &candidate.report), ..basis.revision(Source::Repair, status, &candidate.text) };
-    let landed = agent::write_repair(session.store, &basis, &Repair { strategy, card: ladder::card_meaning(card.as_ref()), scores, revision, usage: session.bill() })?;
+    let revision = Revision {
+        reply,
+        deltas: gate::deltas(&before, &candidate.report),
+        ..basis.revision(Source::Repair, status, &candidate.text)
+    };
+    let landed = agent::write_repair(
+        session.store,
+        &basis,
+        &Repair { strategy, card: ladder::card_meaning(card.as_ref()), scores, revision, usage: session.bill() },
+    )?;
     session.settle(spool);
-    let (strategy, before, after) = (Message::named("strategy", strategy.id()), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
+    let (strategy, before, after) =
+        (Message::named("strategy", strategy.id()), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
     session.journal.note(match kept {
         true => msg!("run.repair_kept", chapter = id, strategy = strategy, before = before, after = after),
         false => msg!("run.repair_dropped", chapter = id, strategy = strategy),
@@ -72,10 +98,18 @@ fn judged(chain: &Chain<'_>, id: ChapterId, text: String) -> Result<Candidate> {
 }
 
 /// The best subset of the reply's edits. Failing that, all of them, for the author to see.
-fn spans(chain: &Chain<'_>, basis: &Basis, before: &Report, goals: &Goals, reply: &str, whole: bool) -> Result<(Candidate, bool)> {
-    let mut edits = edits::parse(&tidied(chain, basis.id, reply)?, &basis.text, &goals.targets);
+fn spans(
+    chain: &Chain<'_>,
+    basis: &Basis,
+    before: &Report,
+    goals: &Goals,
+    prompt: &Prompt,
+    reply: &Reply,
+) -> Result<(Candidate, bool)> {
+    let mut edits = edits::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
     // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
-    edits.pop_if(|_| !whole);
+    edits.pop_if(|_| reply.finish != Finish::Complete);
+    edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));
     match edits::sift(chain, &basis.text, before, &edits)? {
         Some(best) => Ok((best, true)),
         None => Ok((judged(chain, basis.id, diff::apply(&basis.text, &edits))?, false)),

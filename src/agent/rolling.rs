@@ -54,7 +54,12 @@ pub struct Summary {
 
 impl Summary {
     pub fn headline(&self) -> Message {
-        msg!("run.summary", outcome = Message::named("outcome", self.outcome.id()), drafted = self.drafted.len(), asked = self.asked)
+        msg!(
+            "run.summary",
+            outcome = Message::named("outcome", self.outcome.id()),
+            drafted = self.drafted.len(),
+            asked = self.asked
+        )
     }
 
     /// Why it stopped, and what to do.
@@ -79,8 +84,15 @@ pub fn roll(store: &Store, models: Result<Models>, request: &Request, echo: &mut
     let _lock = store.lock_run()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().at(store.root())?;
     let summary = runtime.block_on(async {
-        let session = Session { stop: Stop::new(store, request.owns_process)?, journal: Journal::begin(store, echo)?, store, models, unbilled: None };
-        let mut run = Run { session, request, branch: String::new(), asked: 0, working: BTreeSet::new(), drafted: Vec::new() };
+        let session = Session {
+            stop: Stop::new(store, request.owns_process)?,
+            journal: Journal::begin(store, echo)?,
+            store,
+            models,
+            unbilled: None,
+        };
+        let mut run =
+            Run { session, request, branch: String::new(), asked: 0, working: BTreeSet::new(), drafted: Vec::new() };
         let ending = run.take_turns().await;
         Ok(run.finish(ending))
     });
@@ -101,7 +113,12 @@ impl Run<'_> {
         let asked = self.request.chapters.map_or_else(room, Ok);
         self.asked = *asked.as_ref().unwrap_or(&0);
         let (process, approves_cards) = (std::process::id(), self.request.grant.is_some());
-        self.session.journal.record(&Event::Started { process, at: jiff::Timestamp::now(), asked: self.asked, approves_cards });
+        self.session.journal.record(&Event::Started {
+            process,
+            at: jiff::Timestamp::now(),
+            asked: self.asked,
+            approves_cards,
+        });
         self.branch = store.branch()?;
         asked.map(drop)
     }
@@ -121,7 +138,8 @@ impl Run<'_> {
             } else if self.session.stop.is_asked() {
                 return Err(refused!("run.stopped"));
             }
-            let cursor = Cursor::with_batch(&chain, self.request.chapters.is_none().then(|| chain.book.settings().batch))?;
+            let cursor =
+                Cursor::with_batch(&chain, self.request.chapters.is_none().then(|| chain.book.settings().batch))?;
             let id = cursor.chapter;
             let landed = match (cursor.action, &self.request.grant) {
                 (Action::RepairDraft, _) => {
@@ -160,7 +178,12 @@ impl Run<'_> {
         for id in ids {
             let snapshot = self.session.store.snapshot()?;
             let chain = Chain::new(&snapshot);
-            let ended = previous.replace(id).map(|previous| chain.book.card(previous)).transpose()?.flatten().is_some_and(|card| card.is_final);
+            let ended = previous
+                .replace(id)
+                .map(|previous| chain.book.card(previous))
+                .transpose()?
+                .flatten()
+                .is_some_and(|card| card.is_final);
             if ended || chain.book.card(id)?.is_some() {
                 break;
             }
@@ -192,8 +215,14 @@ impl Run<'_> {
         let snapshot = store.snapshot().ok();
         let chain = snapshot.as_ref().map(|snapshot| Chain::new(snapshot));
         for &id in &rescued {
-            let open = chain.as_ref().is_some_and(|chain| chain.book.revision(id).is_ok_and(|revision| revision.status == Status::Open));
-            self.session.journal.note(if open { msg!("run.kept_text", id = id) } else { msg!("run.kept_reply", id = id) });
+            let open = chain
+                .as_ref()
+                .is_some_and(|chain| chain.book.revision(id).is_ok_and(|revision| revision.status == Status::Open));
+            self.session.journal.note(if open {
+                msg!("run.kept_text", id = id)
+            } else {
+                msg!("run.kept_reply", id = id)
+            });
         }
         let outcome = match &ending {
             Ok(outcome) => *outcome,
@@ -202,7 +231,8 @@ impl Run<'_> {
             Err(_) => Outcome::Paused,
         };
         let cursor = chain.and_then(|chain| Cursor::of(&chain).ok());
-        let summary = Summary { asked: self.asked, drafted: self.drafted, outcome, cursor, error: ending.err(), kept: rescued };
+        let summary =
+            Summary { asked: self.asked, drafted: self.drafted, outcome, cursor, error: ending.err(), kept: rescued };
         self.session.journal.record(&Event::Finished { summary: Box::new(summary.clone()) });
         summary
     }

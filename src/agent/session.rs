@@ -24,7 +24,8 @@ impl Models {
             return Ok(Self::scripted(settings, true));
         }
         let config = Config::load(folders)?;
-        let model = |role| config.endpoint(role, folders).and_then(OpenAi::new).map(|client| Model::OpenAi(Box::new(client)));
+        let model =
+            |role| config.endpoint(role, folders).and_then(OpenAi::new).map(|client| Model::OpenAi(Box::new(client)));
         Ok(Self { outliner: model(Role::Outliner)?, writer: model(Role::Writer)? })
     }
 
@@ -46,11 +47,21 @@ pub(super) struct Session<'a> {
 impl Session<'_> {
     /// Streams a reply into `spool`, which keeps it if anything goes wrong. A reply that passes
     /// `most_bytes` has run away, and is cut off rather than paid for.
-    pub async fn ask(&mut self, prompt: &Prompt, attempt: usize, spool: &mut Spool, most_bytes: usize) -> Result<Reply> {
+    pub async fn ask(
+        &mut self,
+        prompt: &Prompt,
+        attempt: usize,
+        spool: &mut Spool,
+        most_bytes: usize,
+    ) -> Result<Reply> {
         let models = self.models.as_ref().map_err(Clone::clone)?;
         let model = if prompt.task == Task::Outline { &models.outliner } else { &models.writer };
         let journal = &mut self.journal;
-        journal.record(&Event::Asking { task: prompt.task, chapter: prompt.chapter, model: model.name().map(str::to_owned) });
+        journal.record(&Event::Asking {
+            task: prompt.task,
+            chapter: prompt.chapter,
+            model: model.name().map(str::to_owned),
+        });
         let (mut bytes, mut spooled) = (0, Ok(()));
         let mut listen = |progress: Progress<'_>| {
             match progress {
@@ -73,7 +84,9 @@ impl Session<'_> {
             reply = model.ask(prompt, attempt, &mut listen) => Some(reply),
         };
         let cut_off = u32::from(bytes > 0);
-        let usage = reply.as_ref().map_or(Usage { calls: cut_off, uncounted: cut_off, ..Usage::default() }, |reply| reply.usage);
+        let usage = reply
+            .as_ref()
+            .map_or(Usage { calls: cut_off, uncounted: cut_off, ..Usage::default() }, |reply| reply.usage);
         if usage.calls > 0 {
             self.unbilled.get_or_insert((prompt.chapter, Usage::default())).1.add(usage);
             self.journal.record(&Event::Spent { usage });

@@ -25,12 +25,17 @@ pub(super) fn longest_reply(window: Window, language: Language) -> usize {
 
 pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
     let (book, settings) = (chain.book, chain.book.settings());
-    let (basis, briefing, card) = (Basis::of(book, Folder::Drafts, id)?, Briefing::for_prose(chain, id)?, book.card(id)?);
+    let (basis, briefing, card) =
+        (Basis::of(book, Folder::Drafts, id)?, Briefing::for_prose(chain, id)?, book.card(id)?);
     briefing.cuts.iter().for_each(|cut| session.journal.note(cut.clone()));
     let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
     let title = card.as_ref().map_or("", |card| &card.title);
-    let heading = format!("# {}\n\n", following_heading(previous.as_ref().map(|features| features.title.as_str()), id, title, settings.language));
-    let most = longest_reply(card.as_ref().map_or(settings.length, |card| card.window(settings.length)), settings.language);
+    let heading = format!(
+        "# {}\n\n",
+        following_heading(previous.as_ref().map(|features| features.title.as_str()), id, title, settings.language)
+    );
+    let most =
+        longest_reply(card.as_ref().map_or(settings.length, |card| card.window(settings.length)), settings.language);
 
     let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Open, &heading))?;
     let mut reply = session.ask(&Prompt::draft(&briefing)?, 1, &mut spool, most).await?;
@@ -56,7 +61,9 @@ pub(super) fn body_of(reply: &str, title: &str) -> String {
     let reply = strip_fences(reply);
     let is_heading = |line: &prose::Line| {
         let text = line.span.of(&reply);
-        line.kind == LineKind::Heading || is_chapter_heading(text) || (!title.is_empty() && text.trim_matches(['*', ' ']).eq_ignore_ascii_case(title))
+        line.kind == LineKind::Heading
+            || is_chapter_heading(text)
+            || (!title.is_empty() && text.trim_matches(['*', ' ']).eq_ignore_ascii_case(title))
     };
     let lines = prose::lines(&reply).enumerate().filter(|(index, line)| *index > 1 || !is_heading(line));
     lines.map(|(_, line)| line.span.of(&reply).trim_start()).collect::<Vec<_>>().join("\n\n") + "\n"
@@ -70,10 +77,14 @@ fn joined(first: &str, more: &str, language: Language) -> String {
     if let Some(at) = first.rfind(opening).filter(|_| opening.len() >= OVERLAP * 2) {
         return format!("{}{rest}", &first[..at]);
     }
-    let repeated = (OVERLAP..=opening.len()).rev().find(|&size| rest.get(..size).is_some_and(|start| first.trim_end().ends_with(start)));
+    let repeated = (OVERLAP..=opening.len())
+        .rev()
+        .find(|&size| rest.get(..size).is_some_and(|start| first.trim_end().ends_with(start)));
     match repeated {
         Some(size) => format!("{}{}", first.trim_end(), &rest[size..]),
-        None if first.ends_with(char::is_whitespace) || !more.starts_with(char::is_alphanumeric) => format!("{first}{more}"),
+        None if first.ends_with(char::is_whitespace) || !more.starts_with(char::is_alphanumeric) => {
+            format!("{first}{more}")
+        }
         None => format!("{first}{}{more}", language.space()),
     }
 }

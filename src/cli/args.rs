@@ -209,7 +209,8 @@ fn hunks(list: &str) -> Result<std::collections::BTreeSet<usize>, &'static str> 
     let list: String = list.chars().map(narrow).collect();
     let range = |item: &str| {
         let (first, last) = item.split_once('-').unwrap_or((item, item));
-        let (first, last) = first.parse::<u16>().ok().zip(last.parse::<u16>().ok()).filter(|(first, last)| first <= last)?;
+        let (first, last) =
+            first.parse::<u16>().ok().zip(last.parse::<u16>().ok()).filter(|(first, last)| first <= last)?;
         Some(usize::from(first)..=usize::from(last))
     };
     let ranges: Option<Vec<_>> = list.split([',', '、', ' ']).filter(|item| !item.is_empty()).map(range).collect();

@@ -84,10 +84,14 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
     let snapshot = store.snapshot()?;
     let chain = Chain::new(&snapshot);
     let judged: Vec<(String, Result<Report>)> = match (&check.file, &check.ids[..]) {
-        (Some(file), &[id]) => vec![(file.display().to_string(), Ok(inspect::check_as(&chain, id, &read_outside(file)?)?))],
+        (Some(file), &[id]) => {
+            vec![(file.display().to_string(), Ok(inspect::check_as(&chain, id, &read_outside(file)?)?))]
+        }
         (Some(_), _) => return Err(failed!("error.one_chapter")),
         (None, ids) => {
-            let named = ids.iter().map(|&id| chain.book.prose_path(id).ok_or_else(|| failed!("error.no_chapter", chapter = id)));
+            let named = ids
+                .iter()
+                .map(|&id| chain.book.prose_path(id).ok_or_else(|| failed!("error.no_chapter", chapter = id)));
             let paths = if check.all { inspect::all_prose(chain.book) } else { named.collect::<Result<_>>()? };
             paths.iter().map(ToString::to_string).zip(chain.check_files(&paths)?).collect()
         }
@@ -99,12 +103,22 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
         let chapters = reports().map(|(_, report)| chapter_json(out, report)).collect();
         out.document(&Document { chapters, errors: errors.iter().map(|error| out.error_json(error)).collect() });
     } else {
-        let mut lines: Vec<String> = reports().flat_map(|(file, report)| report.findings.iter().map(|finding| finding_line(out, file, finding))).collect();
+        let mut lines: Vec<String> = reports()
+            .flat_map(|(file, report)| report.findings.iter().map(|finding| finding_line(out, file, finding)))
+            .collect();
         if let [(_, Ok(report))] = &judged[..] {
             lines.extend(metric_lines(out, report));
         }
-        let warnings = reports().flat_map(|(_, report)| &report.findings).filter(|finding| finding.severity == Severity::Warn).count();
-        lines.push(out.words.say(&msg!("check.summary", count = reports().count(), blocked = blocked, warnings = warnings)));
+        let warnings = reports()
+            .flat_map(|(_, report)| &report.findings)
+            .filter(|finding| finding.severity == Severity::Warn)
+            .count();
+        lines.push(out.words.say(&msg!(
+            "check.summary",
+            count = reports().count(),
+            blocked = blocked,
+            warnings = warnings
+        )));
         out.line(&lines.join("\n"));
     }
     errors.iter().for_each(|error| out.complain(error));
@@ -118,7 +132,12 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
 fn metric_lines(out: &Output, report: &Report) -> Vec<String> {
     let line = |&metric: &Metric| {
         let band = report.band(metric).map(|band| format!("{}–{}", metric.format(band.low), metric.format(band.high)));
-        format!("{:>8}  {:<13} {}", metric.format(report.metrics.get(metric)), band.unwrap_or_default(), out.words.say(&metric.name()))
+        format!(
+            "{:>8}  {:<13} {}",
+            metric.format(report.metrics.get(metric)),
+            band.unwrap_or_default(),
+            out.words.say(&metric.name())
+        )
     };
     let unjudged = (report.style.status == StyleStatus::NoBaseline).then(|| out.words.say(&msg!("check.no_baseline")));
     Metric::ALL.iter().map(line).chain(unjudged).collect()

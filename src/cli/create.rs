@@ -34,7 +34,13 @@ pub(super) fn import(context: &Context<'_>, import: &Import) -> Result<Exit> {
     manuscript.language = import.language.unwrap_or(manuscript.language);
     let lengths = create::lengths(&manuscript);
     let window = create::window_of(&lengths, manuscript.language);
-    let units = || manuscript.chapters.iter().zip(&lengths).map(|(unit, length)| (unit.id, prose::heading(&unit.text).unwrap_or_default(), length));
+    let units = || {
+        manuscript
+            .chapters
+            .iter()
+            .zip(&lengths)
+            .map(|(unit, length)| (unit.id, prose::heading(&unit.text).unwrap_or_default(), length))
+    };
     let doubts: Vec<String> = manuscript.doubts.iter().map(|doubt| out.words.say(doubt)).collect();
     let chapters: Vec<_> = units().map(|(id, title, length)| json!({ "id": id.to_string(), "number": id.number(), "title": title, "length": length })).collect();
     let document = json!({

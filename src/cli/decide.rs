@@ -22,7 +22,10 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
         }
         Command::Reject(chapters) => {
             let kept = drafts::reject(store, author, &chapters.ids)?;
-            (msg!("done.rejected", chapters = chapters.ids.clone(), ids = kept.clone()), json!({ "rejected": chapters.ids, "kept": kept }))
+            (
+                msg!("done.rejected", chapters = chapters.ids.clone(), ids = kept.clone()),
+                json!({ "rejected": chapters.ids, "kept": kept }),
+            )
         }
         Command::Unlock { chapter, reason } => {
             let released = drafts::unlock(store, author, *chapter, reason, None)?;
@@ -51,7 +54,10 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
         }
         Command::Undo { id } => {
             let entry = undo::undo(store, author, id.as_deref())?;
-            (msg!("done.undone", operation = entry.describe()), json!({ "undone": entry.id.to_string(), "subject": entry.subject }))
+            (
+                msg!("done.undone", operation = entry.describe()),
+                json!({ "undone": entry.id.to_string(), "subject": entry.subject }),
+            )
         }
         other => return Err(failed!("error.internal", cause = format!("{other:?}"))),
     };

@@ -23,7 +23,9 @@ pub(super) fn propose(context: &Context<'_>, chapter: ChapterId, file: &Path, no
 }
 
 fn marked(old: &str, new: &str) -> String {
-    let wrapped = |text: &str, open: &str, close: &str| if text.is_empty() { String::new() } else { format!("{open}{text}{close}") };
+    let wrapped = |text: &str, open: &str, close: &str| {
+        if text.is_empty() { String::new() } else { format!("{open}{text}{close}") }
+    };
     let piece = |piece| match piece {
         Piece::Same(text) => text,
         Piece::Changed { old, new } => wrapped(&old, "[-", "-]") + &wrapped(&new, "{+", "+}"),
@@ -37,7 +39,10 @@ pub(super) fn diff(context: &Context<'_>, id: RevisionId) -> Result<Exit> {
     let chain = Chain::new(&snapshot);
     let revision = chain.book.revision(id)?;
     let status = Message::named("status", revision.status.id());
-    out.line(format!("{id} · {} · {}  {}", out.words.say(&revision.origin.name()), out.words.say(&status), revision.note).trim_end());
+    out.line(
+        format!("{id} · {} · {}  {}", out.words.say(&revision.origin.name()), out.words.say(&status), revision.note)
+            .trim_end(),
+    );
     let (mut hunks, mut previews) = (Vec::new(), Vec::new());
     // A reply that could not be used has no text to compare.
     for (change, own) in revision.changes.iter().zip(revision.hunks()).filter(|(change, _)| !change.text.is_empty()) {
@@ -58,11 +63,17 @@ pub(super) fn diff(context: &Context<'_>, id: RevisionId) -> Result<Exit> {
     let conflicted = previews.iter().find(|preview| preview.merged.is_none() && revision.status == Status::Open);
     let judged = previews.iter().find_map(|preview| Some((&preview.path, preview.reports.as_ref()?)));
     let recorded = Some(revision.deltas.clone()).filter(|deltas| !deltas.is_empty());
-    let deltas = recorded.or_else(|| judged.map(|(_, (before, after))| gate::deltas(before, after))).unwrap_or_default();
+    let deltas =
+        recorded.or_else(|| judged.map(|(_, (before, after))| gate::deltas(before, after))).unwrap_or_default();
     out.line("");
     for delta in deltas.iter().filter(|delta| delta.before != delta.after) {
         let (metric, verdict) = (delta.metric, out.words.say(&Message::named("verdict", delta.verdict.id())));
-        out.line(&format!("{:>8} → {:<8} {} ({verdict})", metric.format(delta.before), metric.format(delta.after), out.words.say(&metric.name())));
+        out.line(&format!(
+            "{:>8} → {:<8} {} ({verdict})",
+            metric.format(delta.before),
+            metric.format(delta.after),
+            out.words.say(&metric.name())
+        ));
     }
     if let Some((path, (_, after))) = judged {
         after.findings.iter().for_each(|finding| out.line(&finding_line(out, path.as_str(), finding)));

@@ -56,9 +56,12 @@ fn output(json: bool) -> Output {
 
 /// `author` is absent when a script runs a command without `--yes`.
 pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
-    let context = Context { book: invocation.book.as_deref().unwrap_or(Path::new(".")), out: output(invocation.json), author };
+    let context =
+        Context { book: invocation.book.as_deref().unwrap_or(Path::new(".")), out: output(invocation.json), author };
     let next = match &invocation.command {
-        None if invocation.book.is_some() && Store::find(context.book).is_ok_and(|found| found.is_none()) => context.store().map(|_| Next::Exit(Exit::Failed)),
+        None if invocation.book.is_some() && Store::find(context.book).is_ok_and(|found| found.is_none()) => {
+            context.store().map(|_| Next::Exit(Exit::Failed))
+        }
         None => Ok(Next::Workstation(context.book.to_owned())),
         Some(Command::Demo { dir, language }) => create::demo(&context, dir.as_deref(), *language),
         Some(command) => dispatch(&context, command).map(Next::Exit),

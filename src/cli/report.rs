@@ -20,10 +20,18 @@ pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
     let chain = Chain::new(&snapshot);
     let (book, cursor, running) = (chain.book, Cursor::of(&chain)?, store.is_running());
     let ids = |folder| book.ids(folder).collect::<Vec<_>>();
-    let (accepted, drafts, cards) = (ids(Folder::Chapters), ids(Folder::Drafts), plan::pending_cards(book).collect::<Vec<_>>());
+    let (accepted, drafts, cards) =
+        (ids(Folder::Chapters), ids(Folder::Drafts), plan::pending_cards(book).collect::<Vec<_>>());
     let proposals = book.revision_ids(RevisionId::OPEN)?;
     let title = &book.settings().title;
-    out.tell(&msg!("status.summary", title = title, accepted = accepted.len(), drafts = drafts.len(), cards = cards.len(), proposals = proposals.len()));
+    out.tell(&msg!(
+        "status.summary",
+        title = title,
+        accepted = accepted.len(),
+        drafts = drafts.len(),
+        cards = cards.len(),
+        proposals = proposals.len()
+    ));
     out.tell(&if running { msg!("status.running") } else { cursor.reason.clone() });
     inspect::unnumbered(book)?.iter().for_each(|path| out.aside(&out.explain(&msg!("error.unnumbered", path = path))));
     let none: [ChapterId; 0] = [];
@@ -59,7 +67,8 @@ pub(super) fn queue(context: &Context<'_>) -> Result<Exit> {
     }
     let item = |entry: &Entry| {
         let mut item = json!(entry.item);
-        (item["chapter"], item["title"], item["origin"]) = (json!(entry.chapter), json!(entry.title), json!(entry.origin));
+        (item["chapter"], item["title"], item["origin"]) =
+            (json!(entry.chapter), json!(entry.title), json!(entry.origin));
         item["problems"] = entry.problems.iter().map(|problem| out.words.say(problem)).collect();
         item
     };
@@ -71,7 +80,13 @@ pub(super) fn log(context: &Context<'_>, limit: usize) -> Result<Exit> {
     let out = &context.out;
     let entries: Vec<Logged> = context.store()?.log(|log| log.take(limit).collect())?;
     for entry in &entries {
-        out.line(&format!("{}  {}  {}  {}", entry.id.short(), local_time(entry.at), out.words.say(&entry.describe()), out.words.say(&entry.by())));
+        out.line(&format!(
+            "{}  {}  {}  {}",
+            entry.id.short(),
+            local_time(entry.at),
+            out.words.say(&entry.describe()),
+            out.words.say(&entry.by())
+        ));
     }
     let item = |entry: &Logged| {
         let operation = entry.operation.as_ref();

@@ -31,7 +31,9 @@ pub(super) fn run(context: &Context<'_>, run: &Run) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let mut progress = Progress { out, streams: std::io::stderr().is_terminal(), mid_line: false };
-    let summary = agent::roll(&store, models, &Request { chapters, grant, owns_process: true }, &mut |event| progress.show(event))?;
+    let summary = agent::roll(&store, models, &Request { chapters, grant, owns_process: true }, &mut |event| {
+        progress.show(event)
+    })?;
     let cursor = summary.cursor.as_ref();
     out.tell(&summary.headline());
     match (&summary.error, cursor) {

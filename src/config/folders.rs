@@ -32,7 +32,9 @@ impl Folders {
 pub fn read_text(path: &Path) -> Result<Option<String>> {
     let mut text = String::new();
     match std::fs::File::open(path).and_then(|file| file.take(LARGEST_SETTINGS + 1).read_to_string(&mut text)) {
-        Ok(size) if size as u64 > LARGEST_SETTINGS => Err(failed!("error.too_large", path = path, limit = LARGEST_SETTINGS >> 20)),
+        Ok(size) if size as u64 > LARGEST_SETTINGS => {
+            Err(failed!("error.too_large", path = path, limit = LARGEST_SETTINGS >> 20))
+        }
         Ok(_) => Ok(Some(prose::clean(text))),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) if error.kind() == ErrorKind::InvalidData => Err(failed!("error.not_utf8", path = path)),

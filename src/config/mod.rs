@@ -5,7 +5,6 @@ mod models;
 pub mod shelf;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use serde::Deserialize;
 
@@ -33,7 +32,15 @@ pub struct Interface {
 
 impl Default for Interface {
     fn default() -> Self {
-        Self { language: None, theme: "dark".into(), keymap: "default".into(), ascii: false, mouse: true, bell: true, daily_goal: 0 }
+        Self {
+            language: None,
+            theme: "dark".into(),
+            keymap: "default".into(),
+            ascii: false,
+            mouse: true,
+            bell: true,
+            daily_goal: 0,
+        }
     }
 }
 
@@ -54,15 +61,21 @@ impl Config {
         let path = folders.config_file();
         let config: Self = record::parse(&path.display().to_string(), &read_text(&path)?.unwrap_or_default())?;
         match &config.ui.language {
-            Some(tag) if Language::from_tag(tag).is_none() => Err(failed!("error.ui_language", path = &path, language = tag)),
+            Some(tag) if Language::from_tag(tag).is_none() => {
+                Err(failed!("error.ui_language", path = &path, language = tag))
+            }
             _ => Ok(config),
         }
     }
 
-    /// Changes one `[ui]` setting, and leaves the rest of the file as it was typed.
-    pub fn set_interface(path: &Path, key: &str, value: impl Into<toml_edit::Value>) -> Result<()> {
-        let text = read_text(path)?.unwrap_or_default();
-        write_text(path, &record::set(&path.display().to_string(), &text, &["ui", key], value)?)
+    /// Changes settings given as dotted keys, and leaves the rest of the file as it was typed.
+    pub fn set(folders: &Folders, settings: &[(&str, toml_edit::Value)]) -> Result<()> {
+        let path = folders.config_file();
+        let mut text = read_text(&path)?.unwrap_or_default();
+        for (key, value) in settings {
+            text = record::set(&path.display().to_string(), &text, &key.split('.').collect::<Vec<_>>(), value)?;
+        }
+        write_text(&path, &text)
     }
 
     /// The language of the screen: the setting, or else the locale's.

@@ -61,7 +61,9 @@ impl Config {
     pub fn endpoint(&self, role: Role, folders: &Folders) -> Result<Endpoint> {
         let path = &folders.config_file();
         let mut profile = match self.roles.get(&role).or_else(|| self.roles.get(&Role::Default)) {
-            Some(name) => self.profiles.get(name).cloned().ok_or_else(|| failed!("error.no_profile", name = name, path = path))?,
+            Some(name) => {
+                self.profiles.get(name).cloned().ok_or_else(|| failed!("error.no_profile", name = name, path = path))?
+            }
             None if self.profiles.len() == 1 => self.profiles.values().next().cloned().unwrap_or_default(),
             None => self.profiles.get("default").cloned().unwrap_or_default(),
         };
@@ -72,13 +74,15 @@ impl Config {
         let (base_url, model) = match (profile.base_url, variable("INKGATE_MODEL").or(profile.model)) {
             (Some(url), Some(model)) => (url, model),
             (Some(_), None) => return Err(failed!("error.no_model_name", path = path)),
-            (None, _) if self.profiles.len() > 1 && self.roles.is_empty() => return Err(failed!("error.no_role", path = path)),
+            (None, _) if self.profiles.len() > 1 && self.roles.is_empty() => {
+                return Err(failed!("error.no_role", path = path));
+            }
             (None, _) => return Err(failed!("error.no_model", path = path)),
         };
         let key = match (variable("INKGATE_API_KEY"), &profile.api_key_env) {
             (Some(key), _) => Some(Secret(key)),
             (None, Some(name)) => Some(Secret(variable(name).ok_or_else(|| failed!("error.no_key", name = name))?)),
-            (None, None) => profile.api_key,
+            (None, None) => profile.api_key.filter(|key| !key.0.is_empty()),
         };
         let idle = Duration::from_secs(profile.idle_seconds.unwrap_or(USUAL_IDLE_SECONDS).clamp(1, 86_400));
         Ok(Endpoint { base_url, model, key, idle, parameters: profile.parameters })

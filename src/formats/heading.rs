@@ -8,7 +8,8 @@ const LONGEST: usize = 100;
 const LONGEST_PREFIX: usize = 16;
 const SEPARATORS: [char; 12] = [' ', '\t', ':', '.', '、', '-', '—', '–', '·', '】', ']', ')'];
 const OPENERS: &[&str] = &["prologue", "prelude", "楔子", "序章", "序幕", "引子", "引首"];
-const LATER: &[&str] = &["epilogue", "interlude", "afterword", "尾声", "尾聲", "终章", "終章", "后记", "後記", "番外", "间章", "幕间"];
+const LATER: &[&str] =
+    &["epilogue", "interlude", "afterword", "尾声", "尾聲", "终章", "終章", "后记", "後記", "番外", "间章", "幕间"];
 
 /// Headings of one book share a form.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,13 +53,22 @@ fn is_title(rest: &str) -> bool {
 }
 
 fn counted(text: &str) -> Option<Heading> {
-    let is_prefix = |before: &str| before.is_empty() || (before.chars().count() <= LONGEST_PREFIX && before.ends_with([' ', '卷', '》']) && !before.contains([',', '。']));
+    let is_prefix = |before: &str| {
+        before.is_empty()
+            || (before.chars().count() <= LONGEST_PREFIX
+                && before.ends_with([' ', '卷', '》'])
+                && !before.contains([',', '。']))
+    };
     let mut headings = text.match_indices('第').filter(|&(at, _)| is_prefix(&text[..at])).filter_map(|(at, mark)| {
         let (number, numerals, rest) = numerals::leading(text[at + mark.len()..].trim_start())?;
         let mut rest = rest.trim_start().chars();
         match rest.next()? {
-            unit @ ('章' | '回' | '节' | '節' | '话' | '話') if is_title(rest.as_str()) => Some(Heading::Numbered(Form::Counted(unit), number, numerals)),
-            '卷' | '部' | '篇' if rest.as_str().is_empty() || rest.as_str().starts_with(SEPARATORS) => Some(Heading::Volume),
+            unit @ ('章' | '回' | '节' | '節' | '话' | '話') if is_title(rest.as_str()) => {
+                Some(Heading::Numbered(Form::Counted(unit), number, numerals))
+            }
+            '卷' | '部' | '篇' if rest.as_str().is_empty() || rest.as_str().starts_with(SEPARATORS) => {
+                Some(Heading::Volume)
+            }
             _ => None,
         }
     });
@@ -91,18 +101,38 @@ fn named(text: &str) -> Option<Heading> {
             is_english_title(numerals::leading(rest).map_or(rest, |(.., rest)| rest))
         })
     };
-    [(OPENERS, Heading::Opener), (LATER, Heading::Later)].into_iter().find(|(names, _)| is_one_of(names)).map(|(_, heading)| heading)
+    [(OPENERS, Heading::Opener), (LATER, Heading::Later)]
+        .into_iter()
+        .find(|(names, _)| is_one_of(names))
+        .map(|(_, heading)| heading)
 }
 
 fn bare(text: &str) -> Option<Heading> {
     let (number, numerals, rest) = numerals::leading(text)?;
     // "I Was There" and "One Day" are not numbered, though "12 Night Tide" is.
-    let set_off = rest.is_empty() || numerals == Numerals::Arabic || numerals == Numerals::Chinese || !rest.starts_with(' ');
-    (set_off && is_english_title(rest) && !rest.ends_with([',', ';', '。'])).then_some(Heading::Numbered(Form::Bare(numerals), number, numerals))
+    let set_off =
+        rest.is_empty() || numerals == Numerals::Arabic || numerals == Numerals::Chinese || !rest.starts_with(' ');
+    (set_off && is_english_title(rest) && !rest.ends_with([',', ';', '。'])).then_some(Heading::Numbered(
+        Form::Bare(numerals),
+        number,
+        numerals,
+    ))
 }
 
 pub fn is_chapter_heading(line: &str) -> bool {
     matches!(read(line), Some(Heading::Numbered(Form::Counted(_) | Form::Chapter, ..)))
+}
+
+/// A heading without its number, unless that is all there is.
+pub fn title_of(heading: &str) -> &str {
+    let rest = match read(heading) {
+        Some(Heading::Numbered(Form::Counted(unit), ..)) => heading.split_once(unit).map(|(_, rest)| rest),
+        Some(Heading::Numbered(..)) => heading.split_once([':', '.', '—']).map(|(_, rest)| rest),
+        _ => None,
+    };
+    rest.map(|rest| rest.trim_start_matches(|c| SEPARATORS.contains(&narrow(c))))
+        .filter(|rest| !rest.is_empty())
+        .unwrap_or(heading)
 }
 
 /// The heading for a new chapter, in the manner of the one before it.

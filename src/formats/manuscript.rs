@@ -44,7 +44,10 @@ impl<'a> Page<'a> {
         let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
         let wrap = Wrap::detect(&lines);
         // In wrapped text a sentence can break just before "Chapter 3".
-        let read = |(index, line): (usize, &&str)| heading::read(line).filter(|_| index == 0 || !wrap.is_some_and(|wrap| wrap.breaks_sentence(lines[index - 1])));
+        let read = |(index, line): (usize, &&str)| {
+            heading::read(line)
+                .filter(|_| index == 0 || !wrap.is_some_and(|wrap| wrap.breaks_sentence(lines[index - 1])))
+        };
         Self { headings: lines.par_iter().enumerate().map(read).collect(), lines, wrap }
     }
 
@@ -63,20 +66,36 @@ fn stem(path: &Path) -> String {
 
 impl Manuscript {
     pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self> {
-        let mut manuscript = if path.is_dir() { Self::of_folder(path, encoding) } else { Self::of_file(path, encoding) }?;
-        let middle = manuscript.chapters.get(manuscript.chapters.len() / 2).ok_or_else(|| failed!("error.empty_source", path = path))?;
+        let mut manuscript =
+            if path.is_dir() { Self::of_folder(path, encoding) } else { Self::of_file(path, encoding) }?;
+        let middle = manuscript
+            .chapters
+            .get(manuscript.chapters.len() / 2)
+            .ok_or_else(|| failed!("error.empty_source", path = path))?;
         manuscript.language = Language::of(&middle.text);
         Ok(manuscript)
     }
 
     fn named(title: String, encoding: &'static str) -> Self {
-        Self { title, encoding, language: Language::English, front: String::new(), chapters: Vec::new(), back: String::new(), doubts: Vec::new() }
+        Self {
+            title,
+            encoding,
+            language: Language::English,
+            front: String::new(),
+            chapters: Vec::new(),
+            back: String::new(),
+            doubts: Vec::new(),
+        }
     }
 
     fn of_file(path: &Path, encoding: Option<&str>) -> Result<Self> {
         let decoded = source::read(path, encoding)?;
         let page = Page::new(&decoded.text);
-        let is_end = |line: &&str| ["End of the Project Gutenberg", "End of Project Gutenberg", "*** END OF TH", "***END OF TH"].iter().any(|mark| line.starts_with(mark));
+        let is_end = |line: &&str| {
+            ["End of the Project Gutenberg", "End of Project Gutenberg", "*** END OF TH", "***END OF TH"]
+                .iter()
+                .any(|mark| line.starts_with(mark))
+        };
         let end = page.lines.iter().position(is_end).unwrap_or(page.lines.len());
         let split = sequence::split(&page.lines[..end], &page.headings[..end]);
         let mut manuscript = Self::named(stem(path), decoded.encoding);
@@ -84,7 +103,11 @@ impl Manuscript {
         manuscript.doubts = decoded.doubt.into_iter().chain(split.doubts).collect();
         if let Some(&(first, _)) = split.starts.first() {
             let chapter = |(index, &(line, id)): (usize, &(usize, ChapterId))| {
-                unit(id, page.lines[line], &page.prose(line + 1, split.starts.get(index + 1).map_or(end, |next| next.0)))
+                unit(
+                    id,
+                    page.lines[line],
+                    &page.prose(line + 1, split.starts.get(index + 1).map_or(end, |next| next.0)),
+                )
             };
             manuscript.chapters = split.starts.par_iter().enumerate().map(chapter).collect();
             manuscript.front = page.prose(0, first);
@@ -98,18 +121,25 @@ impl Manuscript {
 
     /// One chapter a file, in the order of the numbers in their names.
     fn of_folder(folder: &Path, encoding: Option<&str>) -> Result<Self> {
-        let mut manuscript = Self::named(folder.canonicalize().at(folder)?.file_name().unwrap_or_default().to_string_lossy().into_owned(), "UTF-8");
+        let mut manuscript = Self::named(
+            folder.canonicalize().at(folder)?.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            "UTF-8",
+        );
         let mut files: Vec<(Option<u32>, PathBuf)> = Vec::new();
         let mut size = 0;
         for entry in std::fs::read_dir(folder).at(folder)? {
             let path = entry.at(folder)?.path();
             let name = stem(&path);
-            let is_text = path.extension().is_some_and(|extension| ["txt", "md"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
+            let is_text = path
+                .extension()
+                .is_some_and(|extension| ["txt", "md"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
             match path.symlink_metadata().at(&path)? {
                 _ if name.starts_with('.') => {}
                 metadata if metadata.is_file() && is_text => {
                     size += metadata.len();
-                    let number = |(at, c): (usize, char)| numerals::leading(&name[at..]).filter(|_| c.is_ascii_digit() || name[..at].ends_with('第'));
+                    let number = |(at, c): (usize, char)| {
+                        numerals::leading(&name[at..]).filter(|_| c.is_ascii_digit() || name[..at].ends_with('第'))
+                    };
                     files.push((name.char_indices().find_map(number).map(|(number, ..)| number), path));
                 }
                 _ => manuscript.doubts.push(msg!("import.skipped", path = &path)),
@@ -119,7 +149,8 @@ impl Manuscript {
             return Err(failed!("error.too_large", path = folder, limit = source::LARGEST >> 20));
         }
         files.sort();
-        let numbered = files.first().is_some_and(|(first, _)| *first > Some(0)) && files.windows(2).all(|pair| pair[0].0 < pair[1].0);
+        let numbered = files.first().is_some_and(|(first, _)| *first > Some(0))
+            && files.windows(2).all(|pair| pair[0].0 < pair[1].0);
         for ((number, path), position) in files.iter().zip(1..) {
             let decoded = source::read(path, encoding)?;
             let page = Page::new(&decoded.text);
@@ -137,7 +168,11 @@ impl Manuscript {
 
 fn title_in(front: &[&str]) -> Option<String> {
     let lines = || front.iter().map(|line| line.trim()).filter(|line| !line.is_empty());
-    let labelled = lines().take(40).find_map(|line| ["Title:", "书名：", "書名："].iter().find_map(|label| line.strip_prefix(label)));
-    let first = lines().next().and_then(|line| line.strip_prefix("# ").or_else(|| Some(line.strip_prefix('《')?.split_once('》')?.0)));
+    let labelled = lines()
+        .take(40)
+        .find_map(|line| ["Title:", "书名：", "書名："].iter().find_map(|label| line.strip_prefix(label)));
+    let first = lines()
+        .next()
+        .and_then(|line| line.strip_prefix("# ").or_else(|| Some(line.strip_prefix('《')?.split_once('》')?.0)));
     labelled.or(first).map(|title| prose::excerpt(title, 80)).filter(|title| !title.is_empty())
 }

@@ -7,5 +7,5 @@ mod sequence;
 mod source;
 mod unwrap;
 
-pub use heading::{following_heading, is_chapter_heading};
+pub use heading::{following_heading, is_chapter_heading, title_of};
 pub use manuscript::{Manuscript, Unit};

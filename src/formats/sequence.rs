@@ -32,13 +32,18 @@ const BARE_BODY: usize = 400;
 
 pub fn split(text: &[&str], headings: &[Option<Heading>]) -> Split {
     let sizes = text.iter().zip(headings).map(|(line, heading)| if heading.is_some() { 0 } else { line.trim().len() });
-    let prose_before = [0].into_iter().chain(sizes).scan(0, |total, size| Some(*total + size).inspect(|sum| *total = *sum)).collect();
+    let prose_before =
+        [0].into_iter().chain(sizes).scan(0, |total, size| Some(*total + size).inspect(|sum| *total = *sum)).collect();
     let lines = Lines { text, headings, prose_before };
     let chains = lines.candidates().into_iter().map(|(form, all)| {
         let all = lines.without_contents(all);
         (form, longest_chain(&all, form), all)
     });
-    let Some((_, chain, all)) = chains.filter(|(form, chain, _)| lines.weight(*form, chain) > 0).rev().max_by_key(|(form, chain, _)| lines.weight(*form, chain)) else {
+    let Some((_, chain, all)) = chains
+        .filter(|(form, chain, _)| lines.weight(*form, chain) > 0)
+        .rev()
+        .max_by_key(|(form, chain, _)| lines.weight(*form, chain))
+    else {
         return Split { starts: Vec::new(), doubts: Vec::new() };
     };
     let mut split = lines.number(&chain, &all);
@@ -57,7 +62,8 @@ impl Lines<'_> {
             if let Some(Heading::Numbered(form, number, _)) = *heading {
                 found.entry(form).or_default().push(Candidate { line, number });
             } else if heading.is_none() && text.starts_with('#') && !heading::words(text).is_empty() {
-                let same_level = found.entry(Form::Markdown(text.len() - text.trim_start_matches('#').len())).or_default();
+                let same_level =
+                    found.entry(Form::Markdown(text.len() - text.trim_start_matches('#').len())).or_default();
                 same_level.push(Candidate { line, number: same_level.len() as u32 + 1 });
             }
         }
@@ -70,14 +76,19 @@ impl Lines<'_> {
         all.iter().for_each(|candidate| *uses.entry(candidate.number).or_default() += 1);
         // A long title spills onto a second line, which is still far less than a chapter.
         let spill = (self.prose_between(0, self.text.len()) / all.len().max(1) / 20).min(200);
-        let runs = all.chunk_by(|one, next| next.number > one.number && self.prose_between(one.line, next.line) <= spill);
-        runs.filter(|run| run.len() < 2 || run.iter().any(|candidate| uses[&candidate.number] < 2)).flatten().copied().collect()
+        let runs =
+            all.chunk_by(|one, next| next.number > one.number && self.prose_between(one.line, next.line) <= spill);
+        runs.filter(|run| run.len() < 2 || run.iter().any(|candidate| uses[&candidate.number] < 2))
+            .flatten()
+            .copied()
+            .collect()
     }
 
     /// How much of a book a chain explains. A word such as "Chapter" outweighs any number of sections.
     fn weight(&self, form: Form, chain: &[Candidate]) -> usize {
         let ends = chain.iter().skip(1).map(|next| next.line).chain([self.text.len()]);
-        let mut bodies: Vec<usize> = chain.iter().zip(ends).map(|(candidate, end)| self.prose_between(candidate.line, end)).collect();
+        let mut bodies: Vec<usize> =
+            chain.iter().zip(ends).map(|(candidate, end)| self.prose_between(candidate.line, end)).collect();
         bodies.sort_unstable();
         let usual = bodies.get(bodies.len().saturating_sub(1) / 2).copied().unwrap_or(0);
         let covers_most = bodies.iter().sum::<usize>() * 2 > self.prose_between(0, self.text.len());
@@ -86,8 +97,18 @@ impl Lines<'_> {
             Form::Counted('节' | '節') => chain.len() * 100,
             Form::Counted(_) | Form::Chapter if chain.len() > 1 && covers_most => chain.len() * 10_000,
             Form::Counted(_) | Form::Chapter => chain.len(),
-            Form::Bare(_) if usual < BARE_BODY && !chain.iter().all(|candidate| self.text[candidate.line].starts_with('#')) => 0,
-            Form::Bare(_) | Form::Markdown(_) => if chain.len() > 1 && covers_most { chain.len() } else { 0 },
+            Form::Bare(_)
+                if usual < BARE_BODY && !chain.iter().all(|candidate| self.text[candidate.line].starts_with('#')) =>
+            {
+                0
+            }
+            Form::Bare(_) | Form::Markdown(_) => {
+                if chain.len() > 1 && covers_most {
+                    chain.len()
+                } else {
+                    0
+                }
+            }
         }
     }
 
@@ -101,8 +122,10 @@ impl Lines<'_> {
         let mut offset = 0;
         for (index, candidate) in chain.iter().enumerate() {
             if let Some(previous) = index.checked_sub(1).map(|index| chain[index]) {
-                let between = &all[all.partition_point(|other| other.line <= previous.line)..all.partition_point(|other| other.line < candidate.line)];
-                let strays: Vec<_> = between.iter().filter(|stray| self.title(stray.line) != self.title(previous.line)).collect();
+                let between = &all[all.partition_point(|other| other.line <= previous.line)
+                    ..all.partition_point(|other| other.line < candidate.line)];
+                let strays: Vec<_> =
+                    between.iter().filter(|stray| self.title(stray.line) != self.title(previous.line)).collect();
                 let missing = previous.number + 1..candidate.number;
                 if candidate.number <= previous.number {
                     offset += previous.number;
@@ -112,7 +135,12 @@ impl Lines<'_> {
                         split.doubts.push(msg!("import.misnumbered", line = stray.line + 1, chapter = offset + number));
                     }
                 } else if !missing.is_empty() {
-                    split.doubts.push(msg!("import.gap", from = previous.number, to = candidate.number, line = candidate.line + 1));
+                    split.doubts.push(msg!(
+                        "import.gap",
+                        from = previous.number,
+                        to = candidate.number,
+                        line = candidate.line + 1
+                    ));
                 }
             }
             let id = ChapterId::numbered(offset + candidate.number);
@@ -125,21 +153,31 @@ impl Lines<'_> {
     fn add_lettered(&self, split: &mut Split, all: &[Candidate]) {
         let numbered: BTreeMap<usize, ChapterId> = split.starts.drain(..).collect();
         let Some((&first, _)) = numbered.first_key_value() else { return };
-        let next_heading = |line: usize| (line + 1..self.text.len()).find(|&next| self.headings[next].is_some()).unwrap_or(self.text.len());
+        let next_heading = |line: usize| {
+            (line + 1..self.text.len()).find(|&next| self.headings[next].is_some()).unwrap_or(self.text.len())
+        };
         let has_body = |line: usize| self.prose_between(line, next_heading(line)) > 0;
         let opener = (0..first).rfind(|&line| self.headings[line] == Some(Heading::Opener) && has_body(line));
         let mut last = (first, ChapterId::numbered(0));
-        for (line, heading) in self.headings.iter().enumerate().filter(|(line, heading)| heading.is_some() || numbered.contains_key(line)) {
-            let stray = line > first && !numbered.contains_key(&line) && all.binary_search_by_key(&line, |candidate| candidate.line).is_ok();
+        for (line, heading) in
+            self.headings.iter().enumerate().filter(|(line, heading)| heading.is_some() || numbered.contains_key(line))
+        {
+            let stray = line > first
+                && !numbered.contains_key(&line)
+                && all.binary_search_by_key(&line, |candidate| candidate.line).is_ok();
             let twin = match (heading, self.headings[last.0]) {
-                (Some(Heading::Numbered(form, number, _)), Some(Heading::Numbered(_, previous, _))) => stray && !matches!(form, Form::Bare(_)) && *number == previous,
+                (Some(Heading::Numbered(form, number, _)), Some(Heading::Numbered(_, previous, _))) => {
+                    stray && !matches!(form, Form::Bare(_)) && *number == previous
+                }
                 _ => false,
             };
             let twin = twin && self.title(line) != self.title(last.0) && self.prose_between(last.0, line) >= BARE_BODY;
-            let named = Some(line) == opener || (line > first && matches!(heading, Some(Heading::Opener | Heading::Later)));
+            let named =
+                Some(line) == opener || (line > first && matches!(heading, Some(Heading::Opener | Heading::Later)));
             let lettered = last.1.next_lettered().filter(|_| (named || twin) && has_body(line));
             // A chapter 0 takes the letter after any prologue.
-            let own = numbered.get(&line).and_then(|&id| if id.is_lettered() { last.1.next_lettered() } else { Some(id) });
+            let own =
+                numbered.get(&line).and_then(|&id| if id.is_lettered() { last.1.next_lettered() } else { Some(id) });
             match own.or(lettered) {
                 Some(id) => {
                     split.doubts.extend(twin.then(|| msg!("import.twin", line = line + 1, chapter = id)));
@@ -147,7 +185,11 @@ impl Lines<'_> {
                     split.starts.push(last);
                 }
                 None if stray && !matches!(heading, Some(Heading::Numbered(Form::Bare(_), ..))) => {
-                    split.doubts.push(msg!("import.kept_as_text", line = line + 1, text = crate::prose::excerpt(self.text[line], 30)));
+                    split.doubts.push(msg!(
+                        "import.kept_as_text",
+                        line = line + 1,
+                        text = crate::prose::excerpt(self.text[line], 30)
+                    ));
                 }
                 None => {}
             }
@@ -165,7 +207,8 @@ fn longest_chain(all: &[Candidate], form: Form) -> Vec<Candidate> {
     let mut by_number = HashMap::<u32, usize>::new();
     let mut leader: Option<usize> = None;
     for (index, candidate) in all.iter().enumerate() {
-        let near = (1..=NEAR.min(candidate.number)).filter_map(|back| Some((*by_number.get(&(candidate.number - back))?, if back == 1 { STEP } else { 2 })));
+        let near = (1..=NEAR.min(candidate.number))
+            .filter_map(|back| Some((*by_number.get(&(candidate.number - back))?, if back == 1 { STEP } else { 2 })));
         let far = leader.and_then(|leader| match all[leader].number {
             last if candidate.number == 1 && last > 1 => Some((leader, restart)),
             last if candidate.number > last => Some((leader, -STEP / 2)),

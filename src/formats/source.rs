@@ -23,11 +23,15 @@ pub struct Decoded {
 pub fn read(path: &Path, label: Option<&str>) -> Result<Decoded> {
     let file = File::open(path).at(path)?;
     let mut bytes = Vec::new();
-    if file.metadata().at(path)?.len() > LARGEST || file.take(LARGEST + 1).read_to_end(&mut bytes).at(path)? as u64 > LARGEST {
+    if file.metadata().at(path)?.len() > LARGEST
+        || file.take(LARGEST + 1).read_to_end(&mut bytes).at(path)? as u64 > LARGEST
+    {
         return Err(failed!("error.too_large", path = path, limit = LARGEST >> 20));
     }
     let encoding = match label {
-        Some(label) => Encoding::for_label(label.as_bytes()).ok_or_else(|| failed!("error.encoding_label", label = label))?,
+        Some(label) => {
+            Encoding::for_label(label.as_bytes()).ok_or_else(|| failed!("error.encoding_label", label = label))?
+        }
         None => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             let end = bytes.len().min(Encoding::ascii_valid_up_to(&bytes) + SAMPLE);

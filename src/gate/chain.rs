@@ -67,7 +67,10 @@ impl Case<'_> {
     pub fn text(&self) -> Result<&str> {
         match &self.text {
             Text::Given(text) => Ok(text),
-            Text::Stored(path, text) => text.get_or_init(|| Ok(self.chain.book.read(path)?.unwrap_or_default())).as_deref().map_err(Clone::clone),
+            Text::Stored(path, text) => text
+                .get_or_init(|| Ok(self.chain.book.read(path)?.unwrap_or_default()))
+                .as_deref()
+                .map_err(Clone::clone),
         }
     }
 }
@@ -144,7 +147,11 @@ impl<'a> Chain<'a> {
     /// Drafts are held to a model's standard, and so is accepted model text until the author edits it.
     fn held_as(&self, folder: Folder, id: ChapterId, features: &Features) -> Result<Origin> {
         let untouched = self.context()?.provenance.get(&id).filter(|provenance| provenance.text == features.hash);
-        Ok(if folder == Folder::Drafts { Origin::Model } else { untouched.map_or(Origin::Author, |provenance| provenance.origin) })
+        Ok(if folder == Folder::Drafts {
+            Origin::Model
+        } else {
+            untouched.map_or(Origin::Author, |provenance| provenance.origin)
+        })
     }
 
     fn judge(&self, id: ChapterId, features: Arc<Features>, origin: Origin, text: Text<'_>) -> Result<Report> {
@@ -157,11 +164,23 @@ impl<'a> Chain<'a> {
             id,
             window: card.as_ref().map_or(settings.length, |card| card.window(settings.length)),
             metrics: Metrics::of(&features),
-            style: if features.tokens < lexicon.sizes.sample { Style::UNJUDGED } else { Style::judge(samples, id, &features, role) },
+            style: if features.tokens < lexicon.sizes.sample {
+                Style::UNJUDGED
+            } else {
+                Style::judge(samples, id, &features, role)
+            },
             findings: Vec::new(),
             features,
         };
-        let case = Case { chain: self, report: &report, features: &report.features, card: card.as_ref(), origin, lexicon, text };
+        let case = Case {
+            chain: self,
+            report: &report,
+            features: &report.features,
+            card: card.as_ref(),
+            origin,
+            lexicon,
+            text,
+        };
         let mut findings = Vec::new();
         for rule in Rule::ALL {
             rule.judge(&case, &mut findings)?;
@@ -176,8 +195,10 @@ impl<'a> Chain<'a> {
 }
 
 fn gather(book: &dyn Book) -> Result<Context> {
-    let recorded: Vec<ChapterId> = book.files(Provenance::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect();
-    let read = |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
+    let recorded: Vec<ChapterId> =
+        book.files(Provenance::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect();
+    let read =
+        |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
     let provenance: FxHashMap<_, _> = recorded.par_iter().filter_map(read).collect::<Result<_>>()?;
     let smallest = Lexicon::of(book.settings().language).sizes.sample;
     // An unreadable chapter is reported when it is checked, and does not stop the others.

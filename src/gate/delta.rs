@@ -25,7 +25,12 @@ pub fn deltas(before: &Report, after: &Report) -> Vec<Delta> {
 /// drift together costs less than one block.
 pub fn failure_score(report: &Report) -> f64 {
     let blocks: f64 = report.blocks().map(|finding| 100.0 * (1.0 + finding.excess)).sum();
-    let drift: f64 = report.findings.iter().filter(|finding| finding.rule == Rule::Style && !finding.blocks()).map(|finding| finding.excess.min(1.0)).sum();
+    let drift: f64 = report
+        .findings
+        .iter()
+        .filter(|finding| finding.rule == Rule::Style && !finding.blocks())
+        .map(|finding| finding.excess.min(1.0))
+        .sum();
     ((blocks + drift) * 100.0).round() / 100.0 + 0.0
 }
 
@@ -40,10 +45,15 @@ pub fn is_improvement(before: &Report, after: &Report) -> bool {
     let blocked_by = |report: &Report| report.blocks().map(|finding| 1.0 + finding.excess).sum::<f64>();
     let pushed_out = || {
         let mut protected = before.style.outside(&before.metrics);
-        protected.any(|(metric, band)| band.excess(after.metrics.get(metric)) > band.excess(before.metrics.get(metric)) + WOBBLE)
+        protected.any(|(metric, band)| {
+            band.excess(after.metrics.get(metric)) > band.excess(before.metrics.get(metric)) + WOBBLE
+        })
     };
     let eased = blocked_by(after) < blocked_by(before) && failure_score(after) < failure_score(before);
     // Chatter in mid-chapter only warns, but a repair that adds some has surely made it.
     let chatter = |report: &Report| report.findings.iter().filter(|finding| finding.rule == Rule::ModelChatter).count();
-    eased && new_blocks(before, after).is_empty() && chatter(after) <= chatter(before) && !(after.is_blocked() && pushed_out())
+    eased
+        && new_blocks(before, after).is_empty()
+        && chatter(after) <= chatter(before)
+        && !(after.is_blocked() && pushed_out())
 }

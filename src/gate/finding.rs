@@ -37,7 +37,16 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn new(rule: Rule, severity: Severity, message: Message) -> Self {
-        Self { rule, severity, spans: Vec::new(), line: 1, evidence: String::new(), message, excess: 0.0, removable: false }
+        Self {
+            rule,
+            severity,
+            spans: Vec::new(),
+            line: 1,
+            evidence: String::new(),
+            message,
+            excess: 0.0,
+            removable: false,
+        }
     }
 
     pub(super) fn at(self, span: Span, evidence: &str) -> Self {

@@ -52,15 +52,24 @@ impl HiddenNames {
     }
 
     pub fn mentions(&self, text: &str) -> Vec<Mention<'_>> {
-        let found: Vec<_> = self.names.locate(text).into_iter().filter_map(|(span, gap, name)| Some((span, gap, name.as_ref()?))).collect();
-        let is_plain_word = |span: Span, name: &Name| name.capitalised && !span.of(text).contains(|c: char| c.is_uppercase() || c == ' ');
-        let plain_words: FxHashSet<&str> = found.iter().filter(|(span, _, name)| is_plain_word(*span, name)).map(|(span, ..)| span.of(text)).collect();
+        let found: Vec<_> = self
+            .names
+            .locate(text)
+            .into_iter()
+            .filter_map(|(span, gap, name)| Some((span, gap, name.as_ref()?)))
+            .collect();
+        let is_plain_word = |span: Span, name: &Name| {
+            name.capitalised && !span.of(text).contains(|c: char| c.is_uppercase() || c == ' ')
+        };
+        let plain_words: FxHashSet<&str> =
+            found.iter().filter(|(span, _, name)| is_plain_word(*span, name)).map(|(span, ..)| span.of(text)).collect();
         let named = found.iter().filter(|(span, _, name)| !is_plain_word(*span, name));
         named
             .map(|&(span, gap, name)| {
                 // "Will you come?" opens with a capital whoever is hidden.
                 let word = span.of(text).to_lowercase();
-                let ambiguous = gap != Gap::Joined && (plain_words.contains(word.as_str()) || ALSO_WORDS.contains(&word.as_str()));
+                let ambiguous =
+                    gap != Gap::Joined && (plain_words.contains(word.as_str()) || ALSO_WORDS.contains(&word.as_str()));
                 Mention { span, person: &name.person, certain: name.whole && !ambiguous }
             })
             .collect()
@@ -68,13 +77,19 @@ impl HiddenNames {
 }
 
 /// Names that also open ordinary sentences.
-const ALSO_WORDS: [&str; 16] =
-    ["will", "may", "hope", "mark", "grace", "faith", "dawn", "rose", "ash", "rain", "summer", "chance", "grant", "pat", "wade", "hunter"];
+const ALSO_WORDS: [&str; 16] = [
+    "will", "may", "hope", "mark", "grace", "faith", "dawn", "rose", "ash", "rain", "summer", "chance", "grant", "pat",
+    "wade", "hunter",
+];
 
 /// The words of a Latin name, or the given name in a Chinese one of three characters.
 fn parts(name: &str) -> Vec<&str> {
     if name.chars().count() == 3 && name.chars().all(is_ideograph) {
         return vec![&name[name.ceil_char_boundary(1)..]];
     }
-    name.split([' ', '·']).filter(|part| part.chars().count() > 2 && !part.starts_with(char::is_lowercase) && !part.ends_with('.') && *part != "The").collect()
+    name.split([' ', '·'])
+        .filter(|part| {
+            part.chars().count() > 2 && !part.starts_with(char::is_lowercase) && !part.ends_with('.') && *part != "The"
+        })
+        .collect()
 }

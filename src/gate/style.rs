@@ -150,7 +150,8 @@ impl Style {
             let mean = values().sum::<f64>() / count;
             let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
             // A few chapters understate how much an author varies.
-            let spread = variance.sqrt().max(noise(metric, features)) * (1.0 + 2.0 / count).sqrt() * allowance(role, metric);
+            let spread =
+                variance.sqrt().max(noise(metric, features)) * (1.0 + 2.0 / count).sqrt() * allowance(role, metric);
             let scale = Scale::of(metric);
             let edge = |side: f64| metric.round(scale.back(mean + side * REACH * spread));
             let distance = (scale.onto(metrics.get(metric)) - mean).abs() / spread;

@@ -37,7 +37,9 @@ impl From<Error> for Failure {
 /// The server's own words from an error body of any known shape.
 pub(super) fn explanation(body: &str) -> String {
     let parsed: Value = serde_json::from_str(body).unwrap_or_default();
-    let worded = ["/error/message", "/0/error/message", "/error", "/message", "/detail"].iter().find_map(|pointer| parsed.pointer(pointer)?.as_str());
+    let worded = ["/error/message", "/0/error/message", "/error", "/message", "/detail"]
+        .iter()
+        .find_map(|pointer| parsed.pointer(pointer)?.as_str());
     prose::excerpt(worded.unwrap_or(body), 300)
 }
 
@@ -51,7 +53,9 @@ pub(super) fn of_status(status: StatusCode, headers: &HeaderMap, body: &str, url
         401 | 403 => failed!("error.model_key", status = code, url = url, said = said).into(),
         300..400 | 404 | 405 => failed!("error.model_address", status = code, url = url, said = said).into(),
         400 | 422 => Failure { error: other, retry: Retry::Simpler },
-        408 | 409 | 429 | 500.. => Failure { error: other, retry: asked_delay(headers).map_or(Retry::Soon, Retry::After) },
+        408 | 409 | 429 | 500.. => {
+            Failure { error: other, retry: asked_delay(headers).map_or(Retry::Soon, Retry::After) }
+        }
         _ => other.into(),
     }
 }
@@ -60,7 +64,9 @@ fn asked_delay(headers: &HeaderMap) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * scale).ok();
     let until = |date: &str| httpdate::parse_http_date(date).ok()?.duration_since(SystemTime::now()).ok();
-    header("retry-after-ms").and_then(|text| seconds(text, 0.001)).or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
+    header("retry-after-ms")
+        .and_then(|text| seconds(text, 0.001))
+        .or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
 }
 
 /// The innermost cause, which is the one that says "connection refused".

@@ -40,7 +40,10 @@ struct Received {
 
 /// A bare host gets `/v1`. An explicit path is kept.
 fn completions_url(base: &str) -> Result<Url> {
-    let mut url = Url::parse(base).ok().filter(|url| ["http", "https"].contains(&url.scheme())).ok_or_else(|| failed!("error.model_url", url = base))?;
+    let mut url = Url::parse(base)
+        .ok()
+        .filter(|url| ["http", "https"].contains(&url.scheme()))
+        .ok_or_else(|| failed!("error.model_url", url = base))?;
     let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
     url.set_path(&format!("{}/chat/completions", if url.path() == "/" { "/v1" } else { &path }));
     Ok(url)
@@ -61,7 +64,9 @@ impl OpenAi {
             // A machine with no certificate store can still reach a local server.
             builder = builder.tls_certs_only([]);
         }
-        let http = builder.build().map_err(|cause| failed!("error.model_connect", url = &endpoint.base_url, cause = root_cause(&cause)))?;
+        let http = builder
+            .build()
+            .map_err(|cause| failed!("error.model_connect", url = &endpoint.base_url, cause = root_cause(&cause)))?;
         Ok(Self { endpoint, url, http })
     }
 
@@ -91,9 +96,15 @@ impl OpenAi {
                         Retry::After(asked) => Some(asked),
                         Retry::Never | Retry::Simpler => None,
                     };
-                    if let Some(wait) = wait.filter(|&wait| retries < RETRIES && !received.started && wait <= LONGEST_WAIT) {
+                    if let Some(wait) =
+                        wait.filter(|&wait| retries < RETRIES && !received.started && wait <= LONGEST_WAIT)
+                    {
                         retries += 1;
-                        let _ = listener(Progress::Waiting(msg!("run.retrying", cause = error.message, seconds = wait.as_secs_f64().ceil() as u64)));
+                        let _ = listener(Progress::Waiting(msg!(
+                            "run.retrying",
+                            cause = error.message,
+                            seconds = wait.as_secs_f64().ceil() as u64
+                        )));
                         tokio::time::sleep(wait).await;
                         continue;
                     }
@@ -102,7 +113,8 @@ impl OpenAi {
             };
             let (input_tokens, output_tokens) = received.tokens.unwrap_or_default();
             let calls = u32::from(received.started || received.tokens.is_some());
-            let usage = Usage { calls, uncounted: calls - u32::from(received.tokens.is_some()), input_tokens, output_tokens };
+            let usage =
+                Usage { calls, uncounted: calls - u32::from(received.tokens.is_some()), input_tokens, output_tokens };
             return Reply { text: received.cleaner.finish(), finish, usage };
         }
     }
@@ -114,18 +126,27 @@ impl OpenAi {
         }
         body["model"] = json!(self.endpoint.model);
         body["stream"] = json!(true);
-        body["messages"] = json!([{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }]);
+        body["messages"] =
+            json!([{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }]);
         if with_schema {
-            let properties: serde_json::Map<_, _> = prompt.json_fields.iter().map(|&field| (field.to_owned(), json!({ "type": "string" }))).collect();
+            let properties: serde_json::Map<_, _> =
+                prompt.json_fields.iter().map(|&field| (field.to_owned(), json!({ "type": "string" }))).collect();
             let schema = json!({ "type": "object", "properties": properties, "required": prompt.json_fields, "additionalProperties": false });
             body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": prompt.task.id(), "strict": true, "schema": schema } });
         }
         body
     }
 
-    async fn request(&self, prompt: &Prompt, with_schema: bool, received: &mut Received, listener: Listener<'_>) -> Result<Finish, Failure> {
+    async fn request(
+        &self,
+        prompt: &Prompt,
+        with_schema: bool,
+        received: &mut Received,
+        listener: Listener<'_>,
+    ) -> Result<Finish, Failure> {
         let mut request = self.http.post(self.url.clone()).json(&self.body(prompt, with_schema));
-        request = request.header("X-Inkgate-Task", prompt.task.id()).header("X-Inkgate-Chapter", prompt.chapter.to_string());
+        request =
+            request.header("X-Inkgate-Task", prompt.task.id()).header("X-Inkgate-Chapter", prompt.chapter.to_string());
         if let Some(key) = &self.endpoint.key {
             request = request.bearer_auth(key.expose());
         }
@@ -156,7 +177,11 @@ impl OpenAi {
 
     /// Servers quote a bad key back, and their words go into the journal.
     fn redact(&self, text: &str) -> String {
-        self.endpoint.key.as_ref().filter(|key| key.expose().len() >= 8).map_or_else(|| text.to_owned(), |key| text.replace(key.expose(), "***"))
+        self.endpoint
+            .key
+            .as_ref()
+            .filter(|key| key.expose().len() >= 8)
+            .map_or_else(|| text.to_owned(), |key| text.replace(key.expose(), "***"))
     }
 
     async fn whole_body(&self, mut response: Response) -> String {
@@ -167,12 +192,27 @@ impl OpenAi {
         self.redact(&String::from_utf8_lossy(&bytes))
     }
 
-    async fn read_stream(&self, response: Response, received: &mut Received, listener: Listener<'_>) -> Result<Finish, Failure> {
+    async fn read_stream(
+        &self,
+        response: Response,
+        received: &mut Received,
+        listener: Listener<'_>,
+    ) -> Result<Finish, Failure> {
         let mut size = 0;
         let bytes = response.bytes_stream().map(|chunk| {
-            let chunk = chunk.map_err(|cause| if cause.is_timeout() { std::io::ErrorKind::TimedOut.into() } else { std::io::Error::other(root_cause(&cause)) })?;
+            let chunk = chunk.map_err(|cause| {
+                if cause.is_timeout() {
+                    std::io::ErrorKind::TimedOut.into()
+                } else {
+                    std::io::Error::other(root_cause(&cause))
+                }
+            })?;
             size += chunk.len();
-            if size > LARGEST_STREAM { Err(std::io::ErrorKind::FileTooLarge.into()) } else { Ok::<_, std::io::Error>(chunk) }
+            if size > LARGEST_STREAM {
+                Err(std::io::ErrorKind::FileTooLarge.into())
+            } else {
+                Ok::<_, std::io::Error>(chunk)
+            }
         });
         let mut events = std::pin::pin!(SseByteStream::new(bytes));
         let mut broken = None;
@@ -203,9 +243,14 @@ impl OpenAi {
 
     /// Takes in one payload. Gives a finish only when the listener has heard enough.
     fn take(&self, data: &str, received: &mut Received, listener: Listener<'_>) -> Result<Option<Finish>, Failure> {
-        let payload: Value = serde_json::from_str(data).map_err(|_| failed!("error.model_garbled", url = self.address(), said = explanation(&self.redact(data))))?;
+        let payload: Value = serde_json::from_str(data).map_err(|_| {
+            failed!("error.model_garbled", url = self.address(), said = explanation(&self.redact(data)))
+        })?;
         if !payload["error"].is_null() {
-            return Err(Failure { error: failed!("error.model_cut", cause = explanation(&self.redact(data))), retry: Retry::Soon });
+            return Err(Failure {
+                error: failed!("error.model_cut", cause = explanation(&self.redact(data))),
+                retry: Retry::Soon,
+            });
         }
         let usage = &payload["usage"];
         received.tokens = usage["prompt_tokens"].as_u64().zip(usage["completion_tokens"].as_u64()).or(received.tokens);
@@ -219,7 +264,9 @@ impl OpenAi {
             return Err(failed!("error.model_declined", said = explanation(refusal)).into());
         }
         received.started |= ["content", "reasoning", "reasoning_content"].into_iter().any(|name| field(name).is_some());
-        Ok(field("content").and_then(|text| received.cleaner.push(text, listener).break_value()).map(|()| Finish::Enough))
+        Ok(field("content")
+            .and_then(|text| received.cleaner.push(text, listener).break_value())
+            .map(|()| Finish::Enough))
     }
 }
 

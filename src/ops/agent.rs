@@ -5,7 +5,9 @@ use crate::plan::{self, Actor};
 use crate::prose::TextHash;
 use crate::refused;
 use crate::store::{Act, Operation, Store, Transaction};
-use crate::story::{Attempt, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Source, Status, Strategy, Usage, Work};
+use crate::story::{
+    Attempt, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Source, Status, Strategy, Usage, Work,
+};
 
 /// What an agent saw when it began: its file, its card and the chapter before.
 #[derive(Debug, Clone)]
@@ -34,12 +36,19 @@ impl Basis {
 
     fn check(&self, book: &dyn Book, folder: Folder) -> Result<()> {
         let now = Self::of(book, folder, self.id)?;
-        let same = now.path == self.path && TextHash::of(&now.text) == TextHash::of(&self.text) && now.card == self.card && now.previous == self.previous;
+        let same = now.path == self.path
+            && TextHash::of(&now.text) == TextHash::of(&self.text)
+            && now.card == self.card
+            && now.previous == self.previous;
         if same { Ok(()) } else { Err(refused!("error.moved", path = &self.path)) }
     }
 
     pub fn revision(&self, origin: Source, status: Status, text: &str) -> Revision {
-        Revision::new(origin, status, Change { path: self.path.clone(), base: self.text.clone(), text: text.to_owned() })
+        Revision::new(
+            origin,
+            status,
+            Change { path: self.path.clone(), base: self.text.clone(), text: text.to_owned() },
+        )
     }
 }
 
@@ -113,7 +122,15 @@ pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Lan
         let revision = transaction.file(&Revision { status, ..repair.revision.clone() })?;
         let (score_before, score_after) = repair.scores;
         transaction.update(Work::path(basis.id), |work: &mut Work| {
-            work.attempts.push(Attempt { epoch: work.epoch, card: repair.card, strategy: repair.strategy, kept, score_before, score_after, revision });
+            work.attempts.push(Attempt {
+                epoch: work.epoch,
+                card: repair.card,
+                strategy: repair.strategy,
+                kept,
+                score_before,
+                score_after,
+                revision,
+            });
             work.usage.add(repair.usage);
         })?;
         Ok((Operation::new(Act::Repair, [basis.id]).of(revision), revision))
@@ -122,11 +139,14 @@ pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Lan
         for change in repair.revision.changes.iter().filter(|_| kept) {
             basis.check(transaction.book(), Folder::Drafts)?;
             transaction.write(change.path.clone(), &change.text);
-            transaction.update(Work::path(basis.id), |work: &mut Work| work.draft = Some(TextHash::of(&change.text)))?;
+            transaction
+                .update(Work::path(basis.id), |work: &mut Work| work.draft = Some(TextHash::of(&change.text)))?;
         }
         Ok((record(transaction, repair.revision.status)?.0, ()))
     });
-    land(direct, || store.transact(actor, |transaction| record(transaction, if kept { Status::Open } else { Status::Discarded })))
+    land(direct, || {
+        store.transact(actor, |transaction| record(transaction, if kept { Status::Open } else { Status::Discarded }))
+    })
 }
 
 /// Records tokens that bought nothing that could be stored.

@@ -6,12 +6,12 @@ use std::path::Path;
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
-use crate::{failed, msg};
 use crate::formats::Manuscript;
 use crate::message::{Message, Result};
 use crate::prose::{self, Language};
 use crate::store::{Act, Operation, Store};
 use crate::story::{Book, BookPath, Folder, Import, Window, record};
+use crate::{failed, msg};
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
 
@@ -24,7 +24,10 @@ pub fn bundled(folder: &Dir<'_>) -> Files {
     while let Some(next) = waiting.pop() {
         waiting.extend(next.dirs());
         files.extend(next.files().filter_map(|file| {
-            Some((file.path().strip_prefix(folder.path()).ok()?.to_str()?.parse().ok()?, file.contents_utf8()?.to_owned()))
+            Some((
+                file.path().strip_prefix(folder.path()).ok()?.to_str()?.parse().ok()?,
+                file.contents_utf8()?.to_owned(),
+            ))
         }));
     }
     files
@@ -66,8 +69,16 @@ pub fn lengths(manuscript: &Manuscript) -> Vec<u32> {
 
 pub fn summary(manuscript: &Manuscript, lengths: &[u32]) -> Message {
     let extra = manuscript.chapters.iter().filter(|unit| unit.id.is_lettered()).count();
-    let (count, length) = (manuscript.chapters.len() - extra, lengths.iter().map(|&length| u64::from(length)).sum::<u64>());
-    msg!("import.summary", count = count, extra = extra, length = length, unit = manuscript.language.unit(), encoding = manuscript.encoding)
+    let (count, length) =
+        (manuscript.chapters.len() - extra, lengths.iter().map(|&length| u64::from(length)).sum::<u64>());
+    msg!(
+        "import.summary",
+        count = count,
+        extra = extra,
+        length = length,
+        unit = manuscript.language.unit(),
+        encoding = manuscript.encoding
+    )
 }
 
 /// A window that holds most of the author's own chapters.
@@ -81,24 +92,40 @@ pub fn window_of(lengths: &[u32], language: Language) -> Window {
     }
     let step = if median < 1000 { 10 } else { 100 };
     let round = |length: u32| (length + step / 2) / step * step;
-    Window { min: round(at(10).clamp(median / 2, median * 3 / 4)), target: round(median), max: round(at(90).clamp(median * 4 / 3, median * 2)) }
+    Window {
+        min: round(at(10).clamp(median / 2, median * 3 / 4)),
+        target: round(median),
+        max: round(at(90).clamp(median * 4 / 3, median * 2)),
+    }
 }
 
 pub fn import(source: &Path, manuscript: Manuscript, window: Window, folder: &Path) -> Result<Store> {
     let mut files = template(manuscript.language, &manuscript.title, window)?;
     if let Some(last) = manuscript.chapters.last() {
         let source = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        files.push((BookPath::import_record(), record::render(&Import { source, encoding: manuscript.encoding.to_owned(), last: last.id })?));
+        files.push((
+            BookPath::import_record(),
+            record::render(&Import { source, encoding: manuscript.encoding.to_owned(), last: last.id })?,
+        ));
     }
-    files.extend([(BookPath::front(), manuscript.front), (BookPath::back_matter(), manuscript.back)].into_iter().filter(|(_, text)| !text.is_empty()));
-    files.extend(manuscript.chapters.into_iter().map(|unit| (BookPath::numbered(Folder::Chapters, unit.id), unit.text)));
+    files.extend(
+        [(BookPath::front(), manuscript.front), (BookPath::back_matter(), manuscript.back)]
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty()),
+    );
+    files
+        .extend(manuscript.chapters.into_iter().map(|unit| (BookPath::numbered(Folder::Chapters, unit.id), unit.text)));
     from_files(folder, files, Act::Import)
 }
 
 /// A new book with another's settings, premise, outline, style, cast and world, and no chapters.
 pub fn from_template(original: &Store, folder: &Path, title: &str) -> Result<Store> {
     let book = original.snapshot()?;
-    let paths = [vec![BookPath::settings(), BookPath::premise(), BookPath::outline(), BookPath::style()], book.files("cast")?, book.files("world")?];
+    let paths = [
+        vec![BookPath::settings(), BookPath::premise(), BookPath::outline(), BookPath::style()],
+        book.files("cast")?,
+        book.files("world")?,
+    ];
     let mut files = Files::new();
     for path in paths.concat() {
         files.extend(book.read(&path)?.map(|text| (path, text)));

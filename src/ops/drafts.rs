@@ -7,20 +7,34 @@ use crate::plan::{self, Actor, Cursor, Draft};
 use crate::prose::TextHash;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
-    Approval, Author, Book, BookPath, CardGrant, Change, Channel, ChapterId, Exemption, Exemptions, Folder, Origin, Provenance, Revision, RevisionId, Scope, Source,
-    Status, Work, record,
+    Approval, Author, Book, BookPath, CardGrant, Change, Channel, ChapterId, Exemption, Exemptions, Folder, Origin,
+    Provenance, Revision, RevisionId, Scope, Source, Status, Work, record,
 };
 use crate::{failed, refused};
 
 fn draft_of(book: &dyn Book, id: ChapterId) -> Result<(BookPath, String)> {
-    let missing = || if book.has(Folder::Chapters, id) { refused!("error.already_accepted", chapter = id) } else { failed!("error.no_draft", chapter = id) };
+    let missing = || {
+        if book.has(Folder::Chapters, id) {
+            refused!("error.already_accepted", chapter = id)
+        } else {
+            failed!("error.no_draft", chapter = id)
+        }
+    };
     Ok((book.path(Folder::Drafts, id), book.text(Folder::Drafts, id)?.ok_or_else(missing)?))
 }
 
 /// Runs `each` on every chapter, as one operation.
-fn for_each<T>(store: &Store, actor: Actor<'_>, act: Act, ids: &[ChapterId], each: impl Fn(&mut Transaction<'_>, ChapterId) -> Result<T>) -> Result<Vec<T>> {
+fn for_each<T>(
+    store: &Store,
+    actor: Actor<'_>,
+    act: Act,
+    ids: &[ChapterId],
+    each: impl Fn(&mut Transaction<'_>, ChapterId) -> Result<T>,
+) -> Result<Vec<T>> {
     let ids = in_order(ids);
-    store.transact(actor, |transaction| Ok((Operation::new(act, ids.clone()), ids.iter().map(|&id| each(transaction, id)).collect::<Result<_>>()?)))
+    store.transact(actor, |transaction| {
+        Ok((Operation::new(act, ids.clone()), ids.iter().map(|&id| each(transaction, id)).collect::<Result<_>>()?))
+    })
 }
 
 pub fn approve(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
@@ -39,7 +53,10 @@ fn approve_as(store: &Store, actor: Actor<'_>, channel: Channel, ids: &[ChapterI
             return Err(refused!("cursor.card_faulty", path = &path, problems = card.problems));
         }
         transaction.include(path);
-        transaction.put(Approval::path(id), &Approval { card: card.hash, by_person: matches!(actor, Actor::Author(_)), channel, at: record::now() })
+        transaction.put(
+            Approval::path(id),
+            &Approval { card: card.hash, by_person: matches!(actor, Actor::Author(_)), channel, at: record::now() },
+        )
     })
     .map(drop)
 }
@@ -88,7 +105,11 @@ pub fn reject(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<Vec<R
         for later in book.ids(Folder::Drafts).filter(|&other| other > id) {
             transaction.update(Work::path(later), |work: &mut Work| work.orphaned = true)?;
         }
-        transaction.file(&Revision::new(Source::Rejected, Status::Discarded, Change { path, base: String::new(), text }))
+        transaction.file(&Revision::new(
+            Source::Rejected,
+            Status::Discarded,
+            Change { path, base: String::new(), text },
+        ))
     })
 }
 
@@ -113,7 +134,13 @@ pub fn retry(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
 
 /// Lets a chapter's present text past its present blocks. `seen` is the text that the author was
 /// shown, when they were shown one.
-pub fn unlock(store: &Store, author: &Author, id: ChapterId, reason: &str, seen: Option<TextHash>) -> Result<Vec<Finding>> {
+pub fn unlock(
+    store: &Store,
+    author: &Author,
+    id: ChapterId,
+    reason: &str,
+    seen: Option<TextHash>,
+) -> Result<Vec<Finding>> {
     store.transact(Actor::Author(author), |transaction| {
         let chain = Chain::new(transaction.book());
         let report = chain.check(id)?;
@@ -123,20 +150,32 @@ pub fn unlock(store: &Store, author: &Author, id: ChapterId, reason: &str, seen:
             return Err(refused!("error.not_blocked", chapter = id));
         }
         let blocks: Vec<Finding> = report.blocks().cloned().collect();
-        let scope = Scope::Unlock { text: report.features.hash, blocked_action: Cursor::held_up(&chain)?.id().to_owned() };
+        let scope =
+            Scope::Unlock { text: report.features.hash, blocked_action: Cursor::held_up(&chain)?.id().to_owned() };
         exempt(store, transaction, author, id, scope, &blocks, reason)?;
         chain.book.prose_path(id).into_iter().for_each(|path| transaction.include(path.clone()));
         Ok((Operation::new(Act::Unlock, [id]), blocks))
     })
 }
 
-pub(super) fn exempt(store: &Store, transaction: &mut Transaction<'_>, author: &Author, id: ChapterId, scope: Scope, findings: &[Finding], reason: &str) -> Result<()> {
+pub(super) fn exempt(
+    store: &Store,
+    transaction: &mut Transaction<'_>,
+    author: &Author,
+    id: ChapterId,
+    scope: Scope,
+    findings: &[Finding],
+    reason: &str,
+) -> Result<()> {
     let exemption = Exemption {
         scope,
         book: transaction.book().settings().id.clone(),
         chapter: id,
         person: store.person()?,
-        reason: Some(reason.trim()).filter(|reason| !reason.is_empty()).ok_or_else(|| failed!("error.no_reason"))?.to_owned(),
+        reason: Some(reason.trim())
+            .filter(|reason| !reason.is_empty())
+            .ok_or_else(|| failed!("error.no_reason"))?
+            .to_owned(),
         channel: author.channel(),
         at: record::now(),
         findings: findings.iter().map(Finding::id).collect(),

@@ -16,7 +16,8 @@ use crate::{failed, msg};
 
 /// Every chapter and draft, in order.
 pub fn all_prose(book: &dyn Book) -> Vec<&BookPath> {
-    let mut files: Vec<_> = [Folder::Chapters, Folder::Drafts].into_iter().flat_map(|folder| book.listing(folder)).collect();
+    let mut files: Vec<_> =
+        [Folder::Chapters, Folder::Drafts].into_iter().flat_map(|folder| book.listing(folder)).collect();
     files.sort_by_key(|(id, _)| *id);
     files.into_iter().map(|(_, path)| path).collect()
 }
@@ -29,7 +30,10 @@ pub fn queue(chain: &Chain<'_>) -> Result<Vec<Entry>> {
 /// `text` judged as if it were the chapter. The chapter's own text is judged as it always is.
 pub fn check_as(chain: &Chain<'_>, id: ChapterId, text: &str) -> Result<Report> {
     let candidate = chain.check_candidate(id, text)?;
-    let same = chain.book.prose_path(id).is_some_and(|path| chain.book.features(path).is_ok_and(|own| own.hash == candidate.features.hash));
+    let same = chain
+        .book
+        .prose_path(id)
+        .is_some_and(|path| chain.book.features(path).is_ok_and(|own| own.hash == candidate.features.hash));
     if same { chain.check(id) } else { Ok(candidate) }
 }
 
@@ -52,9 +56,15 @@ pub fn doctor(book: &Path, folders: &Folders) -> Vec<Result<Message>> {
     let demo = store.as_ref().is_ok_and(|store| store.settings().is_ok_and(|settings| settings.demo));
     let model = |role: Role| {
         let client = OpenAi::new(Config::load(folders)?.endpoint(role, folders)?)?;
-        Ok(msg!("doctor.model", role = Message::named("actor", role.id()), model = client.model(), url = client.address()))
+        Ok(msg!(
+            "doctor.model",
+            role = Message::named("actor", role.id()),
+            model = client.model(),
+            url = client.address()
+        ))
     };
-    let mut results = if demo { vec![Ok(msg!("run.scripted"))] } else { vec![model(Role::Outliner), model(Role::Writer)] };
+    let mut results =
+        if demo { vec![Ok(msg!("run.scripted"))] } else { vec![model(Role::Outliner), model(Role::Writer)] };
     results.dedup();
     match store.and_then(|store| faults(&store)) {
         Ok(faults) if faults.is_empty() => results.push(Ok(msg!("doctor.book"))),
@@ -69,10 +79,18 @@ fn faults(store: &Store) -> Result<Vec<Error>> {
     let chain = Chain::new(&snapshot);
     let book = chain.book;
     let mut faults: Vec<Error> = chain.check_files(&all_prose(book))?.into_iter().filter_map(Result::err).collect();
-    faults.extend([store.branch().err(), Cursor::of(&chain).err(), book.proposals().err(), book.cast().err(), book.world().err()].into_iter().flatten());
+    faults.extend(
+        [store.branch().err(), Cursor::of(&chain).err(), book.proposals().err(), book.cast().err(), book.world().err()]
+            .into_iter()
+            .flatten(),
+    );
     for id in plan::pending_cards(book) {
         let faulty = book.card(id)?.filter(|card| !card.by_author && !card.problems.is_empty());
-        faults.extend(faulty.map(|card| failed!("cursor.card_faulty", path = &book.path(Folder::Cards, id), problems = card.problems)));
+        faults.extend(
+            faulty.map(|card| {
+                failed!("cursor.card_faulty", path = &book.path(Folder::Cards, id), problems = card.problems)
+            }),
+        );
     }
     faults.extend(unnumbered(book)?.iter().map(|path| failed!("error.unnumbered", path = path)));
     faults.dedup();
@@ -82,5 +100,9 @@ fn faults(store: &Store) -> Result<Vec<Error>> {
 /// Files in a numbered folder that don't count, because their names give no chapter.
 pub fn unnumbered(book: &dyn Book) -> Result<Vec<BookPath>> {
     let files = Folder::ALL.iter().map(|folder| book.files(folder.id())).collect::<Result<Vec<_>>>()?;
-    Ok(files.into_iter().flatten().filter(|path| path.chapter().is_none() && !path.name().ends_with(['~', '#'])).collect())
+    Ok(files
+        .into_iter()
+        .flatten()
+        .filter(|path| path.chapter().is_none() && !path.name().ends_with(['~', '#']))
+        .collect())
 }

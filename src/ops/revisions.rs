@@ -8,7 +8,9 @@ use crate::message::Result;
 use crate::plan::Actor;
 use crate::prose::{self, TextHash, diff};
 use crate::store::{Act, Operation, Store, Transaction};
-use crate::story::{Author, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Scope, Source, Status, Work};
+use crate::story::{
+    Author, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Scope, Source, Status, Work,
+};
 use crate::{failed, refused};
 
 /// Files `text` as a proposal for a chapter. Text with no heading keeps the chapter's own.
@@ -17,20 +19,29 @@ pub fn propose(store: &Store, id: ChapterId, text: &str, note: &str) -> Result<R
         let book = transaction.book();
         let path = book.prose_path(id).cloned().unwrap_or_else(|| BookPath::numbered(Folder::Drafts, id));
         let base = book.read(&path)?.unwrap_or_default();
-        let text = if prose::heading(text).is_some() { text.to_owned() } else { crate::plan::edits::with_heading_of(&base, text) };
+        let text = if prose::heading(text).is_some() {
+            text.to_owned()
+        } else {
+            crate::plan::edits::with_heading_of(&base, text)
+        };
         if prose::paragraphs(&text).next().is_none() {
             return Err(failed!("error.empty_proposal"));
         } else if TextHash::of(&base) == TextHash::of(&text) {
             return Err(refused!("error.same_text", chapter = id));
         }
-        let revision = Revision { note: note.trim().to_owned(), ..Revision::new(Source::Proposed, Status::Open, Change { path, base, text }) };
+        let revision = Revision {
+            note: note.trim().to_owned(),
+            ..Revision::new(Source::Proposed, Status::Open, Change { path, base, text })
+        };
         let filed = transaction.file(&revision)?;
         Ok((Operation::new(Act::Propose, [id]).of(filed), filed))
     })
 }
 
 fn open(book: &dyn Book, id: RevisionId) -> Result<Revision> {
-    Some(book.revision(id)?).filter(|revision| revision.status == Status::Open).ok_or_else(|| refused!("error.closed", id = id))
+    Some(book.revision(id)?)
+        .filter(|revision| revision.status == Status::Open)
+        .ok_or_else(|| refused!("error.closed", id = id))
 }
 
 /// What a change would do to its file as that now stands.
@@ -44,7 +55,11 @@ pub struct Preview {
 
 impl Preview {
     /// `current` gives a file's text.
-    pub fn of(chain: &Chain<'_>, change: &Change, current: impl Fn(&BookPath) -> Result<Option<String>>) -> Result<Self> {
+    pub fn of(
+        chain: &Chain<'_>,
+        change: &Change,
+        current: impl Fn(&BookPath) -> Result<Option<String>>,
+    ) -> Result<Self> {
         let path = chain.book.current_path(&change.path);
         let now = current(&path)?.unwrap_or_default();
         let merged = diff::merge(&change.base, &change.text, &now);
@@ -56,12 +71,20 @@ impl Preview {
     /// Blocks that it would bring into an accepted chapter. A draft may take any: the cursor holds it.
     pub fn new_blocks(&self) -> Vec<Finding> {
         let accepted = self.reports.as_ref().filter(|_| matches!(self.path.chapter(), Some((Folder::Chapters, _))));
-        accepted.map(|(before, after)| gate::new_blocks(before, after).into_iter().cloned().collect()).unwrap_or_default()
+        accepted
+            .map(|(before, after)| gate::new_blocks(before, after).into_iter().cloned().collect())
+            .unwrap_or_default()
     }
 }
 
 /// Merges proposals into the book. `hunks` counts from 1, and `reason` unlocks any new blocks.
-pub fn apply(store: &Store, author: &Author, ids: &[RevisionId], hunks: Option<&BTreeSet<usize>>, reason: Option<&str>) -> Result<()> {
+pub fn apply(
+    store: &Store,
+    author: &Author,
+    ids: &[RevisionId],
+    hunks: Option<&BTreeSet<usize>>,
+    reason: Option<&str>,
+) -> Result<()> {
     store.transact(Actor::Author(author), |transaction| {
         let chain = Chain::new(transaction.book());
         let mut operation = Operation::new(Act::Apply, []);
@@ -73,10 +96,17 @@ pub fn apply(store: &Store, author: &Author, ids: &[RevisionId], hunks: Option<&
             }
             for change in revision.select(|index| hunks.is_none_or(|hunks| hunks.contains(&(index + 1)))) {
                 let preview = Preview::of(&chain, &change, |path| transaction.text(path))?;
-                let merged = preview.merged.as_ref().ok_or_else(|| refused!("error.conflict", id = id, path = &preview.path))?;
+                let merged =
+                    preview.merged.as_ref().ok_or_else(|| refused!("error.conflict", id = id, path = &preview.path))?;
                 let blocks = preview.new_blocks();
                 if let Some((_, after)) = preview.reports.as_ref().filter(|_| !blocks.is_empty()) {
-                    let refusal = || refused!("error.would_block", id = id, findings = blocks.iter().map(|block| block.message.clone()).collect::<Vec<_>>());
+                    let refusal = || {
+                        refused!(
+                            "error.would_block",
+                            id = id,
+                            findings = blocks.iter().map(|block| block.message.clone()).collect::<Vec<_>>()
+                        )
+                    };
                     let scope = Scope::Unlock { text: after.features.hash, blocked_action: Act::Apply.id().to_owned() };
                     exempt(store, transaction, author, after.id, scope, &blocks, reason.ok_or_else(refusal)?)?;
                 }
@@ -92,7 +122,8 @@ pub fn apply(store: &Store, author: &Author, ids: &[RevisionId], hunks: Option<&
 
 /// A whole draft that came from a model stays a model's, for repair and for the baseline.
 fn place(transaction: &mut Transaction<'_>, path: &BookPath, text: &str, origin: Source) -> Result<()> {
-    let from_model = matches!(origin, Source::Writer | Source::Interrupted | Source::Rejected | Source::Repair | Source::Proposed);
+    let from_model =
+        matches!(origin, Source::Writer | Source::Interrupted | Source::Rejected | Source::Repair | Source::Proposed);
     if let Some((Folder::Drafts, id)) = path.chapter().filter(|_| from_model)
         && transaction.bytes(path)?.is_none()
     {
@@ -149,7 +180,8 @@ pub fn amend(store: &Store, author: &Author, id: RevisionId, index: usize, wordi
         let mut revision = open(transaction.book(), id)?;
         let mut all = revision.hunks();
         let count = all.iter().map(Vec::len).sum::<usize>();
-        let hunk = all.iter_mut().flatten().nth(index).ok_or_else(|| failed!("error.no_hunk", id = id, count = count))?;
+        let hunk =
+            all.iter_mut().flatten().nth(index).ok_or_else(|| failed!("error.no_hunk", id = id, count = count))?;
         hunk.new = diff::units(wording).into_iter().map(str::to_owned).collect();
         for (change, hunks) in revision.changes.iter_mut().zip(&all) {
             change.text = diff::apply(&change.base, hunks);

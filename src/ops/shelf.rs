@@ -32,7 +32,12 @@ pub struct Listed {
 /// Known books and those in the folders of `here`, with the removed ones last.
 pub fn list(folders: &Folders, here: &Path) -> Result<Vec<Listed>> {
     let mut books = Shelf::load(folders)?.books;
-    let mut nearby: Vec<PathBuf> = std::fs::read_dir(here).into_iter().flatten().flatten().filter_map(|entry| entry.path().canonicalize().ok()).collect();
+    let mut nearby: Vec<PathBuf> = std::fs::read_dir(here)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.path().canonicalize().ok())
+        .collect();
     nearby.sort();
     nearby.retain(|path| books.iter().all(|book| book.path != *path));
     books.extend(nearby.into_iter().map(|path| Shelved { path, removed_from: None }));
@@ -50,14 +55,22 @@ fn progress(path: &Path) -> Result<Progress> {
         language: book.settings().language,
         chapters: book.listing(Folder::Chapters).len(),
         drafts: book.listing(Folder::Drafts).len(),
-        length: accepted.filter_map(|written| written.features.as_ref().ok()).map(|features| u64::from(features.length)).sum(),
+        length: accepted
+            .filter_map(|written| written.features.as_ref().ok())
+            .map(|features| u64::from(features.length))
+            .sum(),
     })
 }
 
 pub fn rename(store: &Store, author: &Author, title: &str) -> Result<()> {
     store.transact(Actor::Author(author), |transaction| {
         let path = BookPath::settings();
-        let text = record::set(path.as_str(), &transaction.text(&path)?.unwrap_or_default(), &["title"], super::create::checked_title(title)?)?;
+        let text = record::set(
+            path.as_str(),
+            &transaction.text(&path)?.unwrap_or_default(),
+            &["title"],
+            super::create::checked_title(title)?,
+        )?;
         transaction.write(path.clone(), &text);
         Ok((Operation::new(Act::Edit, []).detail(path.as_str()), ()))
     })

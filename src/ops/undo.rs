@@ -24,9 +24,10 @@ pub fn target(store: &Store, prefix: Option<&str>) -> Result<Logged> {
             undone.extend(reverses.filter(|_| live));
             live && reverses.is_none() && is_undoable(entry)
         };
-        return store.log(|log| log.filter(stands).next())?.ok_or_else(|| refused!("error.nothing_to_undo"));
+        return store.log(|mut log| (&mut log).find(stands))?.ok_or_else(|| refused!("error.nothing_to_undo"));
     };
-    let found = store.log(|log| log.filter(|entry| prefix.len() >= 4 && entry.id.to_string().starts_with(&prefix)).next())?;
+    let found =
+        store.log(|mut log| (&mut log).find(|entry| prefix.len() >= 4 && entry.id.to_string().starts_with(&prefix)))?;
     let entry = found.ok_or_else(|| failed!("error.no_operation", id = &prefix))?;
     if is_undoable(&entry) { Ok(entry) } else { Err(refused!("error.not_undoable", operation = entry.describe())) }
 }
@@ -37,7 +38,8 @@ pub fn undo(store: &Store, author: &Author, prefix: Option<&str>) -> Result<Logg
         let entry = target(store, prefix)?;
         for change in store.changes(entry.id)? {
             let reverted = revert(&change, transaction.bytes(&change.path)?);
-            let reverted = reverted.ok_or_else(|| refused!("error.undo_conflict", operation = entry.describe(), path = &change.path))?;
+            let reverted = reverted
+                .ok_or_else(|| refused!("error.undo_conflict", operation = entry.describe(), path = &change.path))?;
             transaction.set(change.path, reverted);
         }
         let detail = Operation { undoes: Some(entry.id), ..Operation::new(Act::Undo, []) }.detail(&entry.subject);
@@ -53,5 +55,6 @@ fn revert(change: &FileChange, now: Option<Vec<u8>>) -> Option<Option<Vec<u8>>> 
     }
     // Merging lines could leave a record that no operation would have written.
     let is_prose = !change.path.is_toml();
-    diff::merge(&text(&change.after).filter(|_| is_prose)?, &text(&change.before)?, &text(&now)?).map(|merged| Some(merged.into()))
+    diff::merge(&text(&change.after).filter(|_| is_prose)?, &text(&change.before)?, &text(&now)?)
+        .map(|merged| Some(merged.into()))
 }

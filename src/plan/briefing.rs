@@ -72,15 +72,28 @@ impl Briefing {
         let (book, settings) = (chain.book, chain.book.settings());
         let card = book.card(id)?;
         let contract = card.as_ref().filter(|_| for_prose);
-        let hidden = contract.filter(|card| !card.hidden.is_empty()).map(|card| chain.cast().map(|cast| HiddenNames::new(card, cast))).transpose()?;
-        let mut from = Gatherer { chain, scale: if settings.language == Language::English { 3 } else { 1 }, hidden, cuts: Vec::new() };
+        let hidden = contract
+            .filter(|card| !card.hidden.is_empty())
+            .map(|card| chain.cast().map(|cast| HiddenNames::new(card, cast)))
+            .transpose()?;
+        let mut from = Gatherer {
+            chain,
+            scale: if settings.language == Language::English { 3 } else { 1 },
+            hidden,
+            cuts: Vec::new(),
+        };
         let whole_outline = from.document(&BookPath::outline())?;
         let fits = whole_outline.chars().count() <= DOCUMENT * from.scale;
         let outline = outline::volume_of(&whole_outline, id).filter(|_| !fits).unwrap_or(&whole_outline);
-        let (premise, style, lessons) = (from.document(&BookPath::premise())?, from.document(&BookPath::style())?, from.document(&BookPath::lessons())?);
+        let (premise, style, lessons) = (
+            from.document(&BookPath::premise())?,
+            from.document(&BookPath::style())?,
+            from.document(&BookPath::lessons())?,
+        );
         let previous = book.before(id).map(|(_, path)| book.read(path)).transpose()?.flatten().unwrap_or_default();
         let body = prose::paragraphs(&previous).next().map_or("", |first| &previous[first.span.start.byte()..]);
-        let unwritten = book.ids(Folder::Cards).rfind(|&other| other < id).filter(|&other| book.prose_path(other).is_none());
+        let unwritten =
+            book.ids(Folder::Cards).rfind(|&other| other < id).filter(|&other| book.prose_path(other).is_none());
         Ok(Self {
             language: settings.language,
             id,
@@ -93,10 +106,18 @@ impl Briefing {
             cast: from.cast(contract, body)?,
             world: from.world(card.as_ref())?,
             recent: from.recent(id)?,
-            previous_card: from.scrub(&unwritten.map(|other| book.text(Folder::Cards, other)).transpose()?.flatten().unwrap_or_default()),
+            previous_card: from.scrub(
+                &unwritten.map(|other| book.text(Folder::Cards, other)).transpose()?.flatten().unwrap_or_default(),
+            ),
             ending: from.scrub(prose::tail(body, ENDING * from.scale)),
             card: card.as_ref().map(|card| from.scrub(without_comments(&card.text).trim())).unwrap_or_default(),
-            forbid: card.iter().flat_map(|card| &card.forbid).chain(&settings.forbid).filter(|term| from.scrub(term) == **term).cloned().collect(),
+            forbid: card
+                .iter()
+                .flat_map(|card| &card.forbid)
+                .chain(&settings.forbid)
+                .filter(|term| from.scrub(term) == **term)
+                .cloned()
+                .collect(),
             length: card.as_ref().map_or(settings.length, |card| card.window(settings.length)),
             cuts: from.cuts,
         })
@@ -107,7 +128,8 @@ impl Gatherer<'_> {
     /// Nothing, if the file holds only the headings and comments of its template.
     fn document(&self, path: &BookPath) -> Result<String> {
         let text = without_comments(&self.chain.book.read(path)?.unwrap_or_default());
-        let has_words = prose::lines(&text).enumerate().any(|(index, line)| index > 0 || line.kind != LineKind::Heading);
+        let has_words =
+            prose::lines(&text).enumerate().any(|(index, line)| index > 0 || line.kind != LineKind::Heading);
         Ok(if has_words { text } else { String::new() })
     }
 
@@ -129,7 +151,8 @@ impl Gatherer<'_> {
     /// The card's cast, or else everyone, starting with those in the chapter before.
     fn cast(&mut self, card: Option<&Card>, previous: &str) -> Result<Vec<String>> {
         let everyone = self.chain.cast()?;
-        let mut chosen: Vec<&Character> = card.iter().flat_map(|card| &card.cast).filter_map(|name| Character::find(everyone, name)).collect();
+        let mut chosen: Vec<&Character> =
+            card.iter().flat_map(|card| &card.cast).filter_map(|name| Character::find(everyone, name)).collect();
         if card.is_none_or(|card| card.cast.is_empty()) {
             chosen = everyone.iter().collect();
             chosen.sort_by_cached_key(|one| !one.names.iter().any(|name| previous.contains(name)));
@@ -138,27 +161,41 @@ impl Gatherer<'_> {
                 chosen.truncate(MOST_CHARACTERS);
             }
         }
-        let hidden: Vec<_> = card.iter().flat_map(|card| &card.hidden).filter_map(|name| Character::find(everyone, name)).collect();
+        let hidden: Vec<_> =
+            card.iter().flat_map(|card| &card.hidden).filter_map(|name| Character::find(everyone, name)).collect();
         chosen.retain(|one| hidden.iter().all(|other| other.path != one.path));
         Ok(chosen.into_iter().map(|one| self.head(&one.path, &without_comments(&one.text), ENTRY)).collect())
     }
 
     fn world(&mut self, card: Option<&Card>) -> Result<Vec<String>> {
         let needs = card.map(|card| card.needs.as_slice()).unwrap_or_default();
-        let wanted = self.chain.book.world()?.into_iter().filter(|lore| !lore.pending && (lore.always || needs.iter().any(|name| lore.is_called(name))));
+        let wanted = self
+            .chain
+            .book
+            .world()?
+            .into_iter()
+            .filter(|lore| !lore.pending && (lore.always || needs.iter().any(|name| lore.is_called(name))));
         Ok(wanted.map(|lore| self.head(&lore.path, &without_comments(&lore.text), ENTRY)).collect())
     }
 
     fn recent(&self, id: ChapterId) -> Result<Vec<Recent>> {
         let book = self.chain.book;
-        let mut ids: Vec<_> = Folder::ALL.iter().flat_map(|&folder| book.ids(folder).rev().filter(|&other| other < id).take(RECENT_CHAPTERS)).collect();
+        let mut ids: Vec<_> = Folder::ALL
+            .iter()
+            .flat_map(|&folder| book.ids(folder).rev().filter(|&other| other < id).take(RECENT_CHAPTERS))
+            .collect();
         ids.sort_unstable();
         ids.dedup();
         let describe = |&other: &ChapterId| {
             let card = book.card(other)?;
-            let heading = book.prose_path(other).and_then(|path| book.features(path).ok()).map(|features| features.title.clone());
+            let heading =
+                book.prose_path(other).and_then(|path| book.features(path).ok()).map(|features| features.title.clone());
             let title = heading.or_else(|| card.as_ref().map(|card| card.title.clone())).unwrap_or_default();
-            Ok(Recent { chapter: other.to_string(), title: self.scrub(&title), goal: self.scrub(&card.map(|card| card.goal).unwrap_or_default()) })
+            Ok(Recent {
+                chapter: other.to_string(),
+                title: self.scrub(&title),
+                goal: self.scrub(&card.map(|card| card.goal).unwrap_or_default()),
+            })
         };
         ids[ids.len().saturating_sub(RECENT_CHAPTERS)..].iter().map(describe).collect()
     }
@@ -175,9 +212,16 @@ impl Gatherer<'_> {
                 continue;
             }
             scan.read(line, prose::Span::new(0..line.len()));
-            let cuts: Vec<usize> = [0].into_iter().chain(scan.sentences().skip(1).map(|sentence| sentence[0].span.start.byte())).chain([line.len()]).collect();
+            let cuts: Vec<usize> = [0]
+                .into_iter()
+                .chain(scan.sentences().skip(1).map(|sentence| sentence[0].span.start.byte()))
+                .chain([line.len()])
+                .collect();
             let sentences = cuts.windows(2).map(|pair| prose::Span::new(pair[0]..pair[1]));
-            let rest: String = sentences.filter(|sentence| !mentions.iter().any(|mention| mention.span.overlaps(*sentence))).map(|sentence| sentence.of(line)).collect();
+            let rest: String = sentences
+                .filter(|sentence| !mentions.iter().any(|mention| mention.span.overlaps(*sentence)))
+                .map(|sentence| sentence.of(line))
+                .collect();
             kept.extend((!rest.is_empty()).then_some(rest));
         }
         kept.join("\n")

@@ -26,7 +26,10 @@ crate::named_enum! {
 
 impl Action {
     pub fn is_agents(self) -> bool {
-        matches!(self, Self::RepairDraft | Self::ReplenishOutline | Self::RepairOutlineCards | Self::ContinueExistingCards)
+        matches!(
+            self,
+            Self::RepairDraft | Self::ReplenishOutline | Self::RepairOutlineCards | Self::ContinueExistingCards
+        )
     }
 }
 
@@ -67,8 +70,12 @@ impl Cursor {
         let proposal = open_proposal(book, Folder::Drafts, id, Source::Repair)?;
         let reason = match (proposal, step) {
             (Some(proposal), _) => msg!("cursor.repair_proposed", chapter = id, id = proposal),
-            (None, Step::Broken(ending)) => msg!("cursor.blocked", chapter = id, findings = findings, ending = ending.name()),
-            (None, Step::Try { .. }) => return Ok(Self::at(Action::RepairDraft, id, msg!("cursor.repair", chapter = id, findings = findings))),
+            (None, Step::Broken(ending)) => {
+                msg!("cursor.blocked", chapter = id, findings = findings, ending = ending.name())
+            }
+            (None, Step::Try { .. }) => {
+                return Ok(Self::at(Action::RepairDraft, id, msg!("cursor.repair", chapter = id, findings = findings)));
+            }
         };
         Ok(Self { blocked_action: Some(onward.action), proposal, ..Self::at(Action::AwaitQualityGate, id, reason) })
     }
@@ -81,27 +88,45 @@ impl Cursor {
 
 fn open_proposal(book: &dyn Book, folder: Folder, id: ChapterId, origin: Source) -> Result<Option<RevisionId>> {
     let mut proposals = book.proposals()?.into_iter();
-    Ok(proposals.find(|(_, revision)| revision.origin == origin && revision.path().and_then(BookPath::chapter) == Some((folder, id))).map(|(id, _)| id))
+    Ok(proposals
+        .find(|(_, revision)| {
+            revision.origin == origin && revision.path().and_then(BookPath::chapter) == Some((folder, id))
+        })
+        .map(|(id, _)| id))
 }
 
 fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Result<Cursor> {
     if let Some(stale) = drafts.iter().find(|draft| draft.stale) {
-        return Ok(Cursor::at(Action::AwaitStaleDraft, stale.report.id, msg!("cursor.stale", chapter = stale.report.id)));
+        return Ok(Cursor::at(
+            Action::AwaitStaleDraft,
+            stale.report.id,
+            msg!("cursor.stale", chapter = stale.report.id),
+        ));
     }
     if let Some(first) = drafts.first().filter(|_| batch.is_some_and(|batch| drafts.len() >= batch)) {
-        return Ok(Cursor::at(Action::AwaitHumanReview, first.report.id, msg!("cursor.review", count = drafts.len(), chapter = first.report.id)));
+        return Ok(Cursor::at(
+            Action::AwaitHumanReview,
+            first.report.id,
+            msg!("cursor.review", count = drafts.len(), chapter = first.report.id),
+        ));
     }
     let id = first_unwritten(book)?;
     let card = book.card(id)?;
     if let Some((last, _)) = book.before(id)
         && book.card(last)?.is_some_and(|card| card.is_final)
     {
-        let reason = if drafts.is_empty() { msg!("cursor.complete", chapter = last) } else { msg!("cursor.last_drafts", count = drafts.len()) };
+        let reason = if drafts.is_empty() {
+            msg!("cursor.complete", chapter = last)
+        } else {
+            msg!("cursor.last_drafts", count = drafts.len())
+        };
         return Ok(Cursor::at(Action::BookComplete, last, reason));
     }
     match card {
         Some(card) => at_card(book, id, &card),
-        None if is_past_outline(book, id)? => Ok(Cursor::at(Action::AwaitOutline, id, msg!("cursor.outline_used_up", chapter = id))),
+        None if is_past_outline(book, id)? => {
+            Ok(Cursor::at(Action::AwaitOutline, id, msg!("cursor.outline_used_up", chapter = id)))
+        }
         None => Ok(Cursor::at(Action::ReplenishOutline, id, msg!("cursor.no_card", chapter = id))),
     }
 }
@@ -109,17 +134,30 @@ fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Re
 fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {
     let path = book.path(Folder::Cards, id);
     if card.by_author {
-        return Ok(Cursor::at(Action::AwaitAuthorChapter, id, msg!("cursor.by_author", chapter = id, path = &book.path(Folder::Chapters, id))));
+        return Ok(Cursor::at(
+            Action::AwaitAuthorChapter,
+            id,
+            msg!("cursor.by_author", chapter = id, path = &book.path(Folder::Chapters, id)),
+        ));
     }
     if !card.problems.is_empty() {
         return Ok(match open_proposal(book, Folder::Cards, id, Source::Outliner)? {
-            Some(proposal) => Cursor { proposal: Some(proposal), ..Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal)) },
-            None => Cursor::at(Action::RepairOutlineCards, id, msg!("cursor.card_faulty", path = &path, problems = card.problems.clone())),
+            Some(proposal) => Cursor {
+                proposal: Some(proposal),
+                ..Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal))
+            },
+            None => Cursor::at(
+                Action::RepairOutlineCards,
+                id,
+                msg!("cursor.card_faulty", path = &path, problems = card.problems.clone()),
+            ),
         });
     }
     if !card.needs.is_empty() {
         let world = book.world()?;
-        if let Some(name) = card.needs.iter().find(|name| !world.iter().any(|lore| lore.is_called(name) && !lore.pending)) {
+        if let Some(name) =
+            card.needs.iter().find(|name| !world.iter().any(|lore| lore.is_called(name) && !lore.pending))
+        {
             return Ok(Cursor::at(Action::ResolveWorld, id, msg!("cursor.needs_world", path = &path, name = name)));
         }
     }

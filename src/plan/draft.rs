@@ -56,7 +56,8 @@ pub fn unlock_of(book: &dyn Book, report: &Report) -> Result<Option<Exemption>> 
     let exemptions: Exemptions = book.record(&Exemptions::path(report.id))?.unwrap_or_default();
     Ok(exemptions.all.into_iter().rfind(|exemption| {
         let Scope::Unlock { text, .. } = exemption.scope;
-        let named = exemption.book == book.settings().id && exemption.chapter == report.id && text == report.features.hash;
+        let named =
+            exemption.book == book.settings().id && exemption.chapter == report.id && text == report.features.hash;
         named && report.blocks().all(|finding| exemption.findings.contains(&finding.id()))
     }))
 }

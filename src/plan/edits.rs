@@ -12,7 +12,8 @@ const MOST_TO_SIFT: usize = 40;
 
 /// `¶7`, `[7]`, `**¶ 7:**` and the like, with what follows on the line.
 fn numbered(line: &str) -> Option<(usize, &str)> {
-    let marked = line.trim_start_matches(['*', '#', '-', ' ']).strip_prefix(['¶', '[', '【'])?.trim_start_matches(['¶', ' ']);
+    let marked =
+        line.trim_start_matches(['*', '#', '-', ' ']).strip_prefix(['¶', '[', '【'])?.trim_start_matches(['¶', ' ']);
     let rest = marked.trim_start_matches(|c| narrow(c).is_ascii_digit());
     let number = marked[..marked.len() - rest.len()].chars().map(narrow).collect::<String>().parse().ok()?;
     let rest = rest.trim_start_matches([']', '】', ':', '：', '.', '、']);
@@ -45,8 +46,23 @@ pub fn parse(reply: &str, draft: &str, targets: &BTreeSet<usize>) -> Vec<Hunk> {
         replacements.insert(only, new.into_iter().map(str::to_owned).collect());
     }
     let is_deletion = |lines: &[String]| matches!(lines, [word] if ["DELETE", "删除"].contains(&word.trim_matches(|c: char| !c.is_alphanumeric())));
-    let changed = replacements.into_iter().filter(|(number, new)| targets.contains(number) && !new.is_empty() && old.get(*number).is_some_and(|old| *new != [old.trim()]));
-    changed.map(|(number, new)| Hunk { old: number..number + 1, new: if is_deletion(&new) { Vec::new() } else { new } }).collect()
+    let changed = replacements.into_iter().filter(|(number, new)| {
+        targets.contains(number) && !new.is_empty() && old.get(*number).is_some_and(|old| *new != [old.trim()])
+    });
+    changed
+        .map(|(number, new)| Hunk { old: number..number + 1, new: if is_deletion(&new) { Vec::new() } else { new } })
+        .collect()
+}
+
+/// Whether an edit parrots the request. A weak model copies an instruction in as if it were prose.
+pub fn echoes(edit: &Hunk, request: &str, draft: &str) -> bool {
+    const TELLING: usize = 24;
+    let letters = |text: &str| text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let (request, draft) = (letters(request), letters(draft));
+    edit.new
+        .iter()
+        .map(|line| letters(line))
+        .any(|line| line.len() >= TELLING && request.contains(&line) && !draft.contains(&line))
 }
 
 /// `body` under the draft's own heading, in place of any that the model gave it.
@@ -58,13 +74,15 @@ pub fn with_heading_of(draft: &str, body: &str) -> String {
 
 /// Deletions of whole paragraphs that are only chatter or a second copy.
 pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
-    let spans: Vec<Span> = report.blocks().filter(|finding| finding.removable).flat_map(|finding| &finding.spans).copied().collect();
+    let spans: Vec<Span> =
+        report.blocks().filter(|finding| finding.removable).flat_map(|finding| &finding.spans).copied().collect();
     let is_covered = |line: Span| {
         let words = line.of(text).trim_end_matches(|c: char| !c.is_alphanumeric());
         let start = line.start.byte() + words.find(char::is_alphanumeric).unwrap_or(0);
         spans.iter().any(|span| span.start.byte() <= start && line.start.byte() + words.len() <= span.end.byte())
     };
-    let covered = prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose && is_covered(line.span));
+    let covered =
+        prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose && is_covered(line.span));
     covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
 }
 

@@ -38,18 +38,41 @@ type Measured = (usize, u32);
 impl Goals {
     /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat.
     pub fn new(report: &Report, text: &str, attempt: usize) -> Self {
-        let lines: Vec<(usize, Line)> = prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose).collect();
-        let sizes: Vec<Measured> = lines.iter().zip(&report.features.paragraphs).map(|((number, _), paragraph)| (*number, paragraph.length)).collect();
-        let under = |spans: &[Span]| lines.iter().filter(|(_, line)| spans.iter().any(|span| span.overlaps(line.span))).map(|(number, _)| *number).collect();
+        let lines: Vec<(usize, Line)> =
+            prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose).collect();
+        let sizes: Vec<Measured> = lines
+            .iter()
+            .zip(&report.features.paragraphs)
+            .map(|((number, _), paragraph)| (*number, paragraph.length))
+            .collect();
+        let under = |spans: &[Span]| {
+            lines
+                .iter()
+                .filter(|(_, line)| spans.iter().any(|span| span.overlaps(line.span)))
+                .map(|(number, _)| *number)
+                .collect()
+        };
         let goal = |finding: &Finding| match (finding.rule, Metric::from_id(&finding.evidence)) {
             (Rule::Length, _) => length_goal(report, &sizes, attempt),
-            (Rule::Style, Some(metric)) => style_goal(report, metric, longest(&sizes).take(FOR_STYLE).map(|(number, _)| number).collect()),
-            (rule, _) => Goal { kind: rule.id(), paragraphs: under(&finding.spans), evidence: finding.evidence.clone(), least: String::new(), most: String::new() },
+            (Rule::Style, Some(metric)) => {
+                style_goal(report, metric, longest(&sizes).take(FOR_STYLE).map(|(number, _)| number).collect())
+            }
+            (rule, _) => Goal {
+                kind: rule.id(),
+                paragraphs: under(&finding.spans),
+                evidence: finding.evidence.clone(),
+                least: String::new(),
+                most: String::new(),
+            },
         };
         let goals: Vec<Goal> = report.blocks().map(goal).collect();
         Self {
             targets: goals.iter().flat_map(|goal| &goal.paragraphs).copied().collect(),
-            protect: report.style.outside(&report.metrics).map(|(metric, _)| style_goal(report, metric, Vec::new())).collect(),
+            protect: report
+                .style
+                .outside(&report.metrics)
+                .map(|(metric, _)| style_goal(report, metric, Vec::new()))
+                .collect(),
             draft: lines.iter().map(|(number, line)| (*number, line.span.of(text).trim().to_owned())).collect(),
             goals,
         }
@@ -80,12 +103,22 @@ fn length_goal(report: &Report, sizes: &[Measured], attempt: usize) -> Goal {
         let body = &sizes[..sizes.len().saturating_sub(1).max(sizes.len().min(1))];
         let usual = (length / sizes.len().max(1) as u32).max(1);
         let count = (least.div_ceil(usual) as usize).clamp(1, MOST_TO_GROW);
-        let thin = |stretch: &[Measured]| longest(stretch).nth(stretch.len() - 1 - attempt % stretch.len()).map(|(number, _)| number);
-        ("grow", least, (least + 2 * margin).max(window.target - length), body.chunks(body.len().div_ceil(count).max(1)).filter_map(thin).collect())
+        let thin = |stretch: &[Measured]| {
+            longest(stretch).nth(stretch.len() - 1 - attempt % stretch.len()).map(|(number, _)| number)
+        };
+        (
+            "grow",
+            least,
+            (least + 2 * margin).max(window.target - length),
+            body.chunks(body.len().div_ceil(count).max(1)).filter_map(thin).collect(),
+        )
     } else {
         let least = length + margin - window.max;
         let mut covered = 0;
-        let enough = longest(sizes).take_while(|&(_, size)| { covered += size; covered - size < least.saturating_mul(2) });
+        let enough = longest(sizes).take_while(|&(_, size)| {
+            covered += size;
+            covered - size < least.saturating_mul(2)
+        });
         ("shrink", least, least + 2 * margin, enough.map(|(number, _)| number).collect::<Vec<_>>())
     };
     paragraphs.sort_unstable();

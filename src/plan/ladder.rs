@@ -28,7 +28,10 @@ impl Ending {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
     /// `spent` attempts of this epoch's budget are used.
-    Try { strategy: Strategy, spent: usize },
+    Try {
+        strategy: Strategy,
+        spent: usize,
+    },
     Broken(Ending),
 }
 
@@ -38,7 +41,9 @@ pub fn card_meaning(card: Option<&Card>) -> TextHash {
 
 pub fn next(work: &Work, card: Option<&Card>) -> Step {
     let meaning = card_meaning(card);
-    let counts = |attempt: &&Attempt| attempt.epoch == work.epoch && attempt.card == meaning && attempt.strategy != Strategy::Tidy;
+    let counts = |attempt: &&Attempt| {
+        attempt.epoch == work.epoch && attempt.card == meaning && attempt.strategy != Strategy::Tidy
+    };
     let mut attempts = work.attempts.iter().filter(counts);
     let (mut spent, mut idle) = (0, 0);
     for (strategy, allowed) in BANDS {

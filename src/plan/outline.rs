@@ -17,16 +17,26 @@ fn range(heading: &str) -> Option<(u32, Option<u32>)> {
         let (before, after) = (&heading[..at], heading[at + dash.len()..].trim_start_matches('第'));
         let number = before.trim_end_matches('章');
         let (lead, rest) = (number.trim_end_matches(is_digit), after.trim_start_matches(is_digit));
-        let of_chapters = number.len() < before.len() || rest.starts_with('章') || ["chapters", "chapter", "ch.", "ch"].iter().any(|word| lead.ends_with(word));
-        Some((number[lead.len()..].parse().ok().filter(|_| of_chapters)?, after[..after.len() - rest.len()].parse().ok()))
+        let of_chapters = number.len() < before.len()
+            || rest.starts_with('章')
+            || ["chapters", "chapter", "ch.", "ch"].iter().any(|word| lead.ends_with(word));
+        Some((
+            number[lead.len()..].parse().ok().filter(|_| of_chapters)?,
+            after[..after.len() - rest.len()].parse().ok(),
+        ))
     })
 }
 
 fn volumes(outline: &str) -> Vec<Volume<'_>> {
     let headings = prose::lines(outline).filter(|line| line.kind == LineKind::Heading);
-    let starts: Vec<_> = headings.filter_map(|line| Some((line.span.start.byte(), range(line.span.of(outline))?))).collect();
+    let starts: Vec<_> =
+        headings.filter_map(|line| Some((line.span.start.byte(), range(line.span.of(outline))?))).collect();
     let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([outline.len()]);
-    starts.iter().zip(ends).map(|(&(start, (first, last)), end)| Volume { first, last, text: &outline[start..end] }).collect()
+    starts
+        .iter()
+        .zip(ends)
+        .map(|(&(start, (first, last)), end)| Volume { first, last, text: &outline[start..end] })
+        .collect()
 }
 
 /// An outline with no ranges, or an open one, is never used up.

@@ -72,12 +72,15 @@ fn render(briefing: &Briefing, task: Task, template: &str, request: Value) -> Re
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build()?);
         for file in TEMPLATES.get_dir(briefing.language.id()).into_iter().flat_map(Dir::files) {
-            if let (Some(name), Some(source)) = (file.path().file_stem().and_then(|stem| stem.to_str()), file.contents_utf8()) {
+            if let (Some(name), Some(source)) =
+                (file.path().file_stem().and_then(|stem| stem.to_str()), file.contents_utf8())
+            {
                 environment.add_template(name, source)?;
             }
         }
         let values = context! { book => Serde(briefing), request };
-        let text = |name: &str| environment.get_template(name)?.render(values.clone()).map(|text| text.trim().to_owned());
+        let text =
+            |name: &str| environment.get_template(name)?.render(values.clone()).map(|text| text.trim().to_owned());
         let system = text(if task == Task::Outline { "outliner" } else { "writer" })?;
         Ok(Prompt { task, chapter: briefing.id, system, user: text(template)?, json_fields: Vec::new() })
     };

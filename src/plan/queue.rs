@@ -41,7 +41,12 @@ impl Entry {
             Item::Card(id) => msg!("queue.card", chapter = id),
             Item::Proposal(id) => {
                 let origin = self.origin.unwrap_or(Source::Proposed).name();
-                msg!("queue.proposal", id = id, origin = origin, chapter = self.chapter.map(|id| id.to_string()).unwrap_or_default())
+                msg!(
+                    "queue.proposal",
+                    id = id,
+                    origin = origin,
+                    chapter = self.chapter.map(|id| id.to_string()).unwrap_or_default()
+                )
             }
         }
     }
@@ -51,7 +56,13 @@ impl Entry {
 /// the accepted chapters.
 pub fn entries<'a>(chain: &Chain<'_>, reports: impl Iterator<Item = &'a Report>) -> Result<Vec<Entry>> {
     let book = chain.book;
-    let of_chapter = |item, id, title: &str, problems| Entry { item, chapter: Some(id), origin: None, title: title.to_owned(), problems };
+    let of_chapter = |item, id, title: &str, problems| Entry {
+        item,
+        chapter: Some(id),
+        origin: None,
+        title: title.to_owned(),
+        problems,
+    };
     let mut entries = Vec::new();
     for id in book.ids(Folder::Drafts) {
         let draft = Draft::assess(chain, id)?;
@@ -65,7 +76,13 @@ pub fn entries<'a>(chain: &Chain<'_>, reports: impl Iterator<Item = &'a Report>)
     for (id, revision) in book.proposals()? {
         let unnumbered = revision.path().filter(|path| path.chapter().is_none()).map(BookPath::to_string);
         let title = unnumbered.unwrap_or_else(|| revision.note.clone());
-        entries.push(Entry { item: Item::Proposal(id), chapter: revision.chapter(), origin: Some(revision.origin), title, problems: Vec::new() });
+        entries.push(Entry {
+            item: Item::Proposal(id),
+            chapter: revision.chapter(),
+            origin: Some(revision.origin),
+            title,
+            problems: Vec::new(),
+        });
     }
     for id in pending_cards(book) {
         if let Some(card) = book.card(id)?.filter(|card| !card.by_author)
@@ -75,7 +92,9 @@ pub fn entries<'a>(chain: &Chain<'_>, reports: impl Iterator<Item = &'a Report>)
         }
     }
     let imported = book.import()?.map(|import| import.last);
-    for report in reports.filter(|report| report.is_blocked() && Some(report.id) > imported && !book.has(Folder::Drafts, report.id)) {
+    for report in reports
+        .filter(|report| report.is_blocked() && Some(report.id) > imported && !book.has(Folder::Drafts, report.id))
+    {
         if unlock_of(book, report)?.is_none() {
             entries.push(of_chapter(Item::Debt(report.id), report.id, &report.features.title, report.block_messages()));
         }

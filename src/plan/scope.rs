@@ -43,7 +43,9 @@ impl Actor<'_> {
 pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath) -> Result<()> {
     let is_revision = |id: RevisionId| [Status::Open, Status::Applied].iter().any(|&status| id.path(status) == *path);
     let is_approval = |id: ChapterId| Approval::path(id) == *path;
-    let is_authors = |agents: Option<TextHash>| -> Result<bool> { Ok(book.read(path)?.is_some_and(|text| Some(TextHash::of(&text)) != agents)) };
+    let is_authors = |agents: Option<TextHash>| -> Result<bool> {
+        Ok(book.read(path)?.is_some_and(|text| Some(TextHash::of(&text)) != agents))
+    };
     match (actor, path.chapter()) {
         (Actor::Author(_), _) => Ok(()),
         _ if path.stem().parse().is_ok_and(is_revision) && book.read(path)?.is_none() => Ok(()),
@@ -53,7 +55,9 @@ pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath) -> Result<(
             let work = book.work(id)?;
             if is_authors(work.draft)? {
                 Err(refused!("error.authors_text", path = path))
-            } else if book.has(Folder::Drafts, id) && matches!(ladder::next(&work, book.card(id)?.as_ref()), Step::Broken(_)) {
+            } else if book.has(Folder::Drafts, id)
+                && matches!(ladder::next(&work, book.card(id)?.as_ref()), Step::Broken(_))
+            {
                 Err(refused!("error.breaker_open", chapter = id))
             } else {
                 Ok(())
@@ -61,7 +65,11 @@ pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath) -> Result<(
         }
         (Actor::Outliner(id), Some((Folder::Cards, file))) if file == id => {
             let approved = book.card(id)?.map(|card| book.approval(id, &card)).transpose()?.flatten().is_some();
-            if approved || is_authors(book.work(id)?.card)? { Err(refused!("error.authors_text", path = path)) } else { Ok(()) }
+            if approved || is_authors(book.work(id)?.card)? {
+                Err(refused!("error.authors_text", path = path))
+            } else {
+                Ok(())
+            }
         }
         _ => Err(refused!("error.out_of_scope", actor = actor.id(), path = path)),
     }

@@ -22,8 +22,10 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn of(language: Language) -> &'static Self {
-        static ENGLISH: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::parse(Language::English, include_str!("../../assets/locales/en.toml")));
-        static CHINESE: LazyLock<Catalogue> = LazyLock::new(|| Catalogue::parse(Language::Chinese, include_str!("../../assets/locales/zh.toml")));
+        static ENGLISH: LazyLock<Catalogue> =
+            LazyLock::new(|| Catalogue::parse(Language::English, include_str!("../../assets/locales/en.toml")));
+        static CHINESE: LazyLock<Catalogue> =
+            LazyLock::new(|| Catalogue::parse(Language::Chinese, include_str!("../../assets/locales/zh.toml")));
         match language {
             Language::English => &ENGLISH,
             Language::Chinese => &CHINESE,
@@ -32,7 +34,8 @@ impl Catalogue {
 
     fn parse(language: Language, source: &str) -> Self {
         let mut entries = HashMap::new();
-        let mut waiting: Vec<(String, toml::Value)> = source.parse::<toml::Table>().expect("the bundled catalogues are valid").into_iter().collect();
+        let mut waiting: Vec<(String, toml::Value)> =
+            source.parse::<toml::Table>().expect("the bundled catalogues are valid").into_iter().collect();
         while let Some((key, value)) = waiting.pop() {
             let texts = match value {
                 toml::Value::Table(table) => {
@@ -56,7 +59,9 @@ impl Catalogue {
     }
 
     pub fn say(&self, message: &Message) -> String {
-        self.texts(&message.key).first().map_or_else(|| message.key.to_string(), |template| self.fill(template, message))
+        self.texts(&message.key)
+            .first()
+            .map_or_else(|| message.key.to_string(), |template| self.fill(template, message))
     }
 
     /// What to do about a message, if its entry says.
@@ -70,7 +75,9 @@ impl Catalogue {
     fn fill(&self, template: &str, message: &Message) -> String {
         let mut filled = String::new();
         let mut rest = template;
-        while let Some((before, (slot, after))) = rest.split_once('{').and_then(|(before, inside)| Some((before, inside.split_once('}')?))) {
+        while let Some((before, (slot, after))) =
+            rest.split_once('{').and_then(|(before, inside)| Some((before, inside.split_once('}')?)))
+        {
             let mut parts = slot.split('|');
             let name = parts.next().unwrap_or_default();
             filled.push_str(before);
@@ -90,8 +97,10 @@ impl Catalogue {
             Arg::Count(count) => count.to_string(),
             Arg::Message(message) => self.say(message),
             Arg::List(items) => {
-                let are_sentences = items.iter().any(|item| matches!(item, Arg::Message(message) if !message.args.is_empty()));
-                let separator = if are_sentences { crate::msg!("between_sentences") } else { crate::msg!("between_items") };
+                let are_sentences =
+                    items.iter().any(|item| matches!(item, Arg::Message(message) if !message.args.is_empty()));
+                let separator =
+                    if are_sentences { crate::msg!("between_sentences") } else { crate::msg!("between_items") };
                 items.iter().map(|item| self.word(item)).collect::<Vec<_>>().join(&self.say(&separator))
             }
         }

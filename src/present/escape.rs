@@ -16,7 +16,11 @@ pub fn stand_in(c: char) -> Option<char> {
 /// For the command line, where line ends and tabs are harmless.
 pub fn escape(text: &str) -> Cow<'_, str> {
     let replacement = |c: char| stand_in(c).filter(|_| c != '\n' && c != '\t');
-    if text.chars().any(|c| replacement(c).is_some()) { text.chars().map(|c| replacement(c).unwrap_or(c)).collect() } else { text.into() }
+    if text.chars().any(|c| replacement(c).is_some()) {
+        text.chars().map(|c| replacement(c).unwrap_or(c)).collect()
+    } else {
+        text.into()
+    }
 }
 
 /// JSON escapes only the first 32 control characters. This does the rest, and keeps the value.

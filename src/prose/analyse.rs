@@ -48,7 +48,9 @@ impl Features {
     }
 
     pub fn fingerprints_of(&self, paragraph: &Paragraph) -> &[Fingerprint] {
-        self.fingerprints.get(paragraph.fingerprints.start as usize..paragraph.fingerprints.end as usize).unwrap_or_default()
+        self.fingerprints
+            .get(paragraph.fingerprints.start as usize..paragraph.fingerprints.end as usize)
+            .unwrap_or_default()
     }
 
     /// The line of the paragraph that holds `offset`.
@@ -59,7 +61,11 @@ impl Features {
 }
 
 pub fn analyse(text: &str, lexicon: &Lexicon) -> Features {
-    let mut features = Features { hash: TextHash::of(text), title: super::excerpt(super::heading(text).unwrap_or_default(), 120), ..Features::default() };
+    let mut features = Features {
+        hash: TextHash::of(text),
+        title: super::excerpt(super::heading(text).unwrap_or_default(), 120),
+        ..Features::default()
+    };
     let mut scan = Scan::default();
     let mut repeats = RepeatFinder::default();
     for line in super::paragraphs(text) {

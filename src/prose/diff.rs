@@ -68,7 +68,9 @@ fn counterparts(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     let mut next = 0;
     for (index, one) in old.iter().enumerate() {
-        let likeness = |other: &FxHashSet<u64>| 2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32;
+        let likeness = |other: &FxHashSet<u64>| {
+            2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32
+        };
         let nearby = new.iter().enumerate().skip(next).take(LOOKAHEAD).rev();
         let best = nearby.map(|(at, other)| (at, likeness(other))).max_by(|a, b| a.1.total_cmp(&b.1));
         if let Some((at, _)) = best.filter(|&(_, likeness)| likeness >= RECOGNISABLE) {
@@ -86,11 +88,16 @@ fn counterparts(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
 /// and new ones take the text's own.
 pub fn apply<'a>(base: &str, hunks: impl IntoIterator<Item = &'a Hunk>) -> String {
     let spans: Vec<Span> = super::lines(base).map(|line| line.span).collect();
-    let before = |index: usize| match (index.checked_sub(1).and_then(|previous| spans.get(previous)), spans.get(index)) {
+    let before = |index: usize| match (index.checked_sub(1).and_then(|previous| spans.get(previous)), spans.get(index))
+    {
         (Some(previous), Some(span)) => Some(Span::between(previous.end, span.start).of(base)),
         _ => None,
     };
-    let usual = if before(spans.len().saturating_sub(1)).is_some_and(|gap| gap.matches('\n').count() == 1) { "\n" } else { "\n\n" };
+    let usual = if before(spans.len().saturating_sub(1)).is_some_and(|gap| gap.matches('\n').count() == 1) {
+        "\n"
+    } else {
+        "\n\n"
+    };
     let mut out = String::with_capacity(base.len());
     let mut write = |gap: Option<&str>, line: &str| {
         if !out.is_empty() {

@@ -20,7 +20,8 @@ impl Language {
 
     /// The language that most of `text` is in. One Han character weighs about three letters.
     pub fn of(text: &str) -> Self {
-        let balance: i64 = text.chars().map(|c| 3 * i64::from(is_ideograph(c)) - i64::from(c.is_ascii_alphabetic())).sum();
+        let balance: i64 =
+            text.chars().map(|c| 3 * i64::from(is_ideograph(c)) - i64::from(c.is_ascii_alphabetic())).sum();
         if balance > 0 { Self::Chinese } else { Self::English }
     }
 

@@ -27,6 +27,8 @@ crate::named_enum! {
         Address = "address",
         /// The writing task, spoken of as a task.
         Task = "task",
+        /// Opens a count of the chapter's own words.
+        Tally = "tally",
         /// What only an assistant says.
         Assistant = "assistant",
     }
@@ -77,8 +79,10 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn of(language: Language) -> &'static Self {
-        static ENGLISH: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(Language::English, include_str!("../../assets/lexicons/en.toml")));
-        static CHINESE: LazyLock<Lexicon> = LazyLock::new(|| Lexicon::parse(Language::Chinese, include_str!("../../assets/lexicons/zh.toml")));
+        static ENGLISH: LazyLock<Lexicon> =
+            LazyLock::new(|| Lexicon::parse(Language::English, include_str!("../../assets/lexicons/en.toml")));
+        static CHINESE: LazyLock<Lexicon> =
+            LazyLock::new(|| Lexicon::parse(Language::Chinese, include_str!("../../assets/lexicons/zh.toml")));
         match language {
             Language::English => &ENGLISH,
             Language::Chinese => &CHINESE,

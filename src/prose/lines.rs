@@ -39,7 +39,11 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line> {
     ends.zip(1..).filter_map(move |(end, number)| {
         let from = std::mem::replace(&mut start, end + 1);
         let line = text[from..end].trim_end();
-        (!line.is_empty()).then(|| Line { number, span: Span::new(from..from + line.len()), kind: kind_of(line.trim_start()) })
+        (!line.is_empty()).then(|| Line {
+            number,
+            span: Span::new(from..from + line.len()),
+            kind: kind_of(line.trim_start()),
+        })
     })
 }
 
@@ -48,7 +52,8 @@ fn kind_of(line: &str) -> LineKind {
     // "#1 was empty" is prose, but Chinese headings are often typed with no space.
     if after_hashes.len() < line.len() && !after_hashes.starts_with(|c: char| c.is_ascii_digit()) {
         LineKind::Heading
-    } else if line.starts_with("```") || line.chars().all(|c| c.is_whitespace() || "*-_=~＊※◇◆☆★⁂·•".contains(c)) {
+    } else if line.starts_with("```") || line.chars().all(|c| c.is_whitespace() || "*-_=~＊※◇◆☆★⁂·•".contains(c))
+    {
         LineKind::Ornament
     } else {
         LineKind::Prose

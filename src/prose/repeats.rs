@@ -48,7 +48,8 @@ impl RepeatFinder {
             if let Some(run) = self.found.last_mut() {
                 run.span.end = span.end;
                 run.tokens += sentence.len() as u32;
-                run.narration += sentence.iter().filter(|token| scan.voice_at(token.span.start) != Voice::Quoted).count() as u32;
+                run.narration +=
+                    sentence.iter().filter(|token| scan.voice_at(token.span.start) != Voice::Quoted).count() as u32;
                 run.times = run.times.max(if long { *times } else { 0 });
             }
         }

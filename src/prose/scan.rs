@@ -176,6 +176,9 @@ impl Scan {
 
     pub fn voice_at(&self, offset: Offset) -> Voice {
         let index = self.quotations.partition_point(|quotation| quotation.span.end <= offset);
-        self.quotations.get(index).filter(|quotation| quotation.span.contains(offset)).map_or(Voice::Narration, |quotation| quotation.voice)
+        self.quotations
+            .get(index)
+            .filter(|quotation| quotation.span.contains(offset))
+            .map_or(Voice::Narration, |quotation| quotation.voice)
     }
 }

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 pub struct Offset(u32);
 
 impl Offset {
+    /// The end of any text, once it is brought `within` that text.
+    pub const LAST: Self = Self(u32::MAX);
+
     pub fn new(byte: usize) -> Self {
         Self(u32::try_from(byte).unwrap_or(u32::MAX))
     }

@@ -53,22 +53,20 @@ impl<'a> QuoteTracker<'a> {
         let may_open = !matches!(c, '”' | '’' | '」' | '』');
         let may_close = !matches!(c, '“' | '‘' | '「' | '『');
         match self.open {
-            Some((Pair::Single, _)) if pair == Pair::Single => {
-                if may_close && !after.is_some_and(is_letter) && !before.is_some_and(char::is_whitespace) {
-                    if before.is_some_and(is_letter) {
-                        self.doubtful_end = Some(end);
-                    } else {
-                        self.close(end, Voice::Quoted, found);
-                    }
-                }
-            }
+            Some((Pair::Single, _)) if pair == Pair::Single => match before {
+                _ if !may_close || after.is_some_and(is_letter) || before.is_some_and(char::is_whitespace) => {}
+                Some(letter) if is_letter(letter) => self.doubtful_end = Some(end),
+                _ => self.close(end, Voice::Quoted, found),
+            },
             // What looked like an opening quote was an elision: 'em, 'tis.
             Some((Pair::Single, start)) if pair == Pair::Double && may_open && !self.leads(start) => {
                 self.finish(found);
                 self.open = Some((pair, at));
             }
             Some((open, _)) if open == pair && may_close => self.close(end, Voice::Quoted, found),
-            None if may_open && !(pair == Pair::Single && before.is_some_and(is_letter)) => self.open = Some((pair, at)),
+            None if may_open && !(pair == Pair::Single && before.is_some_and(is_letter)) => {
+                self.open = Some((pair, at))
+            }
             _ => {}
         }
     }

@@ -64,8 +64,13 @@ impl Cache {
         let mut contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
         if contents.language != Some(language) {
             let program = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
-            let usable = |saved: &Contents| program.is_some() && saved.program == program && saved.language == Some(language);
-            *contents = self.load().filter(usable).unwrap_or_else(|| Contents { program, language: Some(language), ..Contents::default() });
+            let usable =
+                |saved: &Contents| program.is_some() && saved.program == program && saved.language == Some(language);
+            *contents = self.load().filter(usable).unwrap_or_else(|| Contents {
+                program,
+                language: Some(language),
+                ..Contents::default()
+            });
         }
         contents
     }
@@ -77,7 +82,11 @@ impl Cache {
     }
 
     pub fn get(&self, language: Language, path: &BookPath, stamp: Stamp) -> Option<Arc<Features>> {
-        self.contents(language).entries.get(path).filter(|(known, _)| *known == stamp).map(|(_, features)| Arc::clone(features))
+        self.contents(language)
+            .entries
+            .get(path)
+            .filter(|(known, _)| *known == stamp)
+            .map(|(_, features)| Arc::clone(features))
     }
 
     pub fn put(&self, language: Language, path: &BookPath, stamp: Stamp, features: &Arc<Features>) {

@@ -35,8 +35,14 @@ impl Store {
 fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Result<()> {
     let place = Place::own(root);
     place.init_if_missing()?;
-    let folders = Folder::ALL.iter().map(|folder| folder.id()).chain(FOLDERS).chain(files.iter().map(|(path, _)| path.folder()));
-    for folder in folders.collect::<std::collections::BTreeSet<_>>().into_iter().map(|name| root.join(name)).chain([place.state.clone()]) {
+    let folders =
+        Folder::ALL.iter().map(|folder| folder.id()).chain(FOLDERS).chain(files.iter().map(|(path, _)| path.folder()));
+    for folder in folders
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
+        .map(|name| root.join(name))
+        .chain([place.state.clone()])
+    {
         fs::create_dir_all(&folder).at(&folder)?;
     }
     let write = |path: &BookPath, text: &str| {
@@ -47,7 +53,10 @@ fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Res
     let is_settings = |path: &BookPath| *path == BookPath::settings();
     let store_share = |share: &'_ [(BookPath, String)]| -> Result<Vec<_>> {
         let git = Git::open(&place)?;
-        let store = |(path, text): &(BookPath, String)| if is_settings(path) { Ok(()) } else { write(path, text) }.and_then(|()| git.store_blob(Some(text.as_bytes())));
+        let store = |(path, text): &(BookPath, String)| {
+            if is_settings(path) { Ok(()) } else { write(path, text) }
+                .and_then(|()| git.store_blob(Some(text.as_bytes())))
+        };
         share.iter().map(store).collect()
     };
     let blobs = files.par_chunks(64).map(store_share).collect::<Result<Vec<_>>>()?;

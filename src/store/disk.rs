@@ -39,7 +39,9 @@ pub(super) fn metadata(root: &Path, relative: &str) -> Result<Option<Metadata>> 
         found = absent_is_none(fs::symlink_metadata(&place)).at(&place)?;
         match &found {
             None => break,
-            Some(metadata) if !metadata.is_file() && !metadata.is_dir() => return Err(failed!("error.link", path = &place)),
+            Some(metadata) if !metadata.is_file() && !metadata.is_dir() => {
+                return Err(failed!("error.link", path = &place));
+            }
             Some(_) => {}
         }
     }
@@ -106,7 +108,10 @@ pub(super) struct Slot {
 
 impl Slot {
     pub fn new(root: &Path, path: &BookPath) -> Self {
-        Self { target: root.join(path.as_str()), aside: root.join(path.folder()).join(format!(".{}.inkgate", path.name())) }
+        Self {
+            target: root.join(path.as_str()),
+            aside: root.join(path.folder()).join(format!(".{}.inkgate", path.name())),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -122,7 +127,9 @@ impl Slot {
     /// Puts the staged content in place, and whatever was there aside.
     pub fn exchange(&self) -> Result<()> {
         let rename = |flags| renameat_with(CWD, &self.aside, CWD, &self.target, flags);
-        match rename(RenameFlags::NOREPLACE).or_else(|error| if error == Errno::EXIST { rename(RenameFlags::EXCHANGE) } else { Err(error) }) {
+        match rename(RenameFlags::NOREPLACE)
+            .or_else(|error| if error == Errno::EXIST { rename(RenameFlags::EXCHANGE) } else { Err(error) })
+        {
             // Network file systems have neither flag.
             Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => fs::rename(&self.aside, &self.target).at(&self.target),
             other => other.at(&self.target),

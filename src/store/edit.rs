@@ -5,7 +5,7 @@ use super::git::Git;
 use super::lock::WriteLock;
 use super::write::Touched;
 use super::{Act, Operation, Store};
-use crate::message::Result;
+use crate::message::{Error, ErrorKind, Result};
 use crate::plan::Actor;
 use crate::prose::diff;
 use crate::story::{Author, Book, BookPath, RevisionId, Source};
@@ -49,7 +49,9 @@ impl Edit {
         store.resume(&git)?;
         let before = disk::read(&store.root, &self.path)?;
         if before != self.own {
-            self.commit(store, &lock, &git, Actor::Store, Act::Capture)?;
+            // Git being busy must not stop a save: what is replaced is merged in or kept below.
+            let captured = self.commit(store, &lock, &git, Actor::Store, Act::Capture);
+            captured.or_else(|error| if error.kind == ErrorKind::Refused { Ok(()) } else { Err(error) })?;
         }
         let theirs = before.clone().map(|bytes| disk::decode(&self.path, bytes)).transpose()?;
         let merged = diff::merge(&self.base, text, theirs.as_deref().unwrap_or(&self.base));
@@ -64,15 +66,13 @@ impl Edit {
         Ok(Saved { text: merged, displaced: store.drain_spools(&lock, &git).unwrap_or_default().pop() })
     }
 
-    /// Saves and commits. Text that can't be saved is left to become a proposal.
-    pub fn finish(&mut self, store: &Store, author: &Author, text: &str) -> Result<Saved> {
+    /// Saves and commits, and gives the reason if only the commit failed. Text that can't be saved
+    /// is left to become a proposal.
+    pub fn finish(&mut self, store: &Store, author: &Author, text: &str) -> Result<(Saved, Option<Error>)> {
         let saved = self.save(store, author, text).inspect_err(|_| {
             store.spool_whole(Source::Unsaved, &self.path, &self.base, text).ok();
         })?;
-        if self.own.is_some() {
-            self.commit_file(store, author)?;
-        }
-        Ok(saved)
+        Ok((saved, self.own.as_ref().and_then(|_| self.commit_file(store, author).err())))
     }
 
     /// Commits the file as it stands, as the author's edit.
@@ -98,6 +98,14 @@ impl Edit {
         if operation.chapters.is_empty() {
             operation = operation.detail(self.path.as_str());
         }
-        store.commit(lock, git, actor, &operation, &[Touched { path: self.path.clone(), before: bytes.clone(), after: bytes }]).map(drop)
+        store
+            .commit(
+                lock,
+                git,
+                actor,
+                &operation,
+                &[Touched { path: self.path.clone(), before: bytes.clone(), after: bytes }],
+            )
+            .map(drop)
     }
 }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use git2::build::TreeUpdateBuilder;
-use git2::{Commit, ConfigLevel, ErrorCode, FileMode, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, RepositoryState, Signature, Tree};
+use git2::{
+    Commit, ConfigLevel, ErrorCode, FileMode, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions,
+    RepositoryState, Signature, Tree,
+};
 
 use super::Store;
 use crate::message::{AtPath, Error, Result};
@@ -49,7 +52,10 @@ impl Place {
 
     pub fn init_if_missing(&self) -> Result<()> {
         if !self.is_initialised() {
-            Repository::init_opts(&self.work_tree, RepositoryInitOptions::new().initial_head("main")?.external_template(false))?;
+            Repository::init_opts(
+                &self.work_tree,
+                RepositoryInitOptions::new().initial_head("main")?.external_template(false),
+            )?;
         }
         Ok(())
     }
@@ -127,11 +133,20 @@ impl Git {
     /// The user's git identity, or their login name when they have none.
     pub fn signature(&self) -> Result<Signature<'static>> {
         let login = || Signature::now(&std::env::var("USER").unwrap_or_default(), "inkgate@localhost");
-        Ok(self.repository.signature().or_else(|_| login()).or_else(|_| Signature::now("author", "inkgate@localhost"))?)
+        Ok(self
+            .repository
+            .signature()
+            .or_else(|_| login())
+            .or_else(|_| Signature::now("author", "inkgate@localhost"))?)
     }
 
     /// Writes a commit that differs from its parent only in `updates`, and moves no reference.
-    pub fn commit<'a>(&'a self, parent: Option<&Commit<'a>>, updates: &[Update<'_>], message: &str) -> Result<Commit<'a>> {
+    pub fn commit<'a>(
+        &'a self,
+        parent: Option<&Commit<'a>>,
+        updates: &[Update<'_>],
+        message: &str,
+    ) -> Result<Commit<'a>> {
         let base = self.tree_of(parent)?;
         let mut builder = TreeUpdateBuilder::new();
         for &(path, blob) in updates {
@@ -142,7 +157,14 @@ impl Git {
         }
         let tree = self.repository.find_tree(builder.create_updated(&self.repository, &base)?)?;
         let signature = self.signature()?;
-        Ok(self.repository.find_commit(self.repository.commit(None, &signature, &signature, message, &tree, parent.as_slice())?)?)
+        Ok(self.repository.find_commit(self.repository.commit(
+            None,
+            &signature,
+            &signature,
+            message,
+            &tree,
+            parent.as_slice(),
+        )?)?)
     }
 
     /// Moves the branch only if nobody else has.
@@ -175,7 +197,20 @@ impl Git {
             // With no size or time, git compares the file's content, which is right even if it has changed since.
             let (never, path) = (IndexTime::new(0, 0), full.into_os_string().into_encoded_bytes());
             let mode = FileMode::Blob.into();
-            index.add(&IndexEntry { ctime: never, mtime: never, dev: 0, ino: 0, mode, uid: 0, gid: 0, file_size: 0, id, flags: 0, flags_extended: 0, path })?;
+            index.add(&IndexEntry {
+                ctime: never,
+                mtime: never,
+                dev: 0,
+                ino: 0,
+                mode,
+                uid: 0,
+                gid: 0,
+                file_size: 0,
+                id,
+                flags: 0,
+                flags_extended: 0,
+                path,
+            })?;
         }
         Ok(index.write()?)
     }

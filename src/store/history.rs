@@ -87,7 +87,15 @@ impl Store {
         let (old, new) = (git.tree_of(commit.parent(0).ok().as_ref())?, commit.tree()?);
         let difference = git.repository.diff_tree_to_tree(Some(&old), Some(&new), None)?;
         let paths = difference.deltas().filter_map(|delta| git.book_path(delta.new_file().path()?));
-        paths.map(|path| Ok(FileChange { before: git.read_blob(git.blob_in(&old, &path))?, after: git.read_blob(git.blob_in(&new, &path))?, path })).collect()
+        paths
+            .map(|path| {
+                Ok(FileChange {
+                    before: git.read_blob(git.blob_in(&old, &path))?,
+                    after: git.read_blob(git.blob_in(&new, &path))?,
+                    path,
+                })
+            })
+            .collect()
     }
 
     /// The texts that the first of `paths` to exist has had, newest first.
@@ -96,7 +104,9 @@ impl Store {
         let mut found: Vec<(Oid, &BookPath, Commit<'_>)> = Vec::new();
         for commit in ancestry(&git)? {
             let tree = commit.tree()?;
-            let Some((blob, path)) = paths.iter().find_map(|path| Some((git.blob_in(&tree, path)?, path))) else { continue };
+            let Some((blob, path)) = paths.iter().find_map(|path| Some((git.blob_in(&tree, path)?, path))) else {
+                continue;
+            };
             // The oldest commit with a text is the one that made it.
             found.pop_if(|(last, ..)| *last == blob);
             if found.len() == most {
@@ -105,7 +115,10 @@ impl Store {
             found.push((blob, path, commit));
         }
         let version = |(blob, path, commit): &(Oid, &BookPath, Commit<'_>)| {
-            Ok(Version { commit: Logged::of(commit), text: disk::decode(path, git.read_blob(Some(*blob))?.unwrap_or_default())? })
+            Ok(Version {
+                commit: Logged::of(commit),
+                text: disk::decode(path, git.read_blob(Some(*blob))?.unwrap_or_default())?,
+            })
         };
         found.iter().map(version).collect()
     }

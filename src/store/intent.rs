@@ -45,7 +45,11 @@ impl Intent {
         let hex = |id: Option<Oid>| id.map(|id| id.to_string());
         let files = self.files.iter().map(|file| (file.path.clone(), hex(file.before), hex(file.after))).collect();
         let path = Self::file(store);
-        disk::write_synced(&path, &serde_json::to_vec(&IntentFile { branch: self.branch.clone(), commit: self.commit.to_string(), files }).at(&path)?)?;
+        disk::write_synced(
+            &path,
+            &serde_json::to_vec(&IntentFile { branch: self.branch.clone(), commit: self.commit.to_string(), files })
+                .at(&path)?,
+        )?;
         disk::sync_folder(&store.place.state)
     }
 
@@ -53,7 +57,11 @@ impl Intent {
     fn parse(bytes: &[u8]) -> Option<Self> {
         let saved: IntentFile = serde_json::from_slice(bytes).ok()?;
         let id = |hex: Option<String>| hex.and_then(|hex| hex.parse().ok());
-        let files = saved.files.into_iter().map(|(path, before, after)| Planned { path, before: id(before), after: id(after) }).collect();
+        let files = saved
+            .files
+            .into_iter()
+            .map(|(path, before, after)| Planned { path, before: id(before), after: id(after) })
+            .collect();
         Some(Self { branch: saved.branch, commit: saved.commit.parse().ok()?, files })
     }
 }
@@ -66,7 +74,9 @@ impl Store {
         let Some(intent) = Intent::parse(&bytes) else { return disk::remove(&file) };
         self.remove_own_git_lock(git, &intent)?;
         let reaches = |reference: &str| -> Result<bool> {
-            let descends = |tip: Oid| tip == intent.commit || git.repository.graph_descendant_of(tip, intent.commit).unwrap_or(false);
+            let descends = |tip: Oid| {
+                tip == intent.commit || git.repository.graph_descendant_of(tip, intent.commit).unwrap_or(false)
+            };
             Ok(git.tip(reference)?.is_some_and(|tip| descends(tip.id())))
         };
         let (committed, checked_out) = (reaches(&intent.branch)?, reaches("HEAD")?);
@@ -76,7 +86,11 @@ impl Store {
                 slot.clear()?;
                 continue;
             }
-            let file = Touched { path: planned.path.clone(), before: git.read_blob(planned.before)?, after: git.read_blob(planned.after)? };
+            let file = Touched {
+                path: planned.path.clone(),
+                before: git.read_blob(planned.before)?,
+                after: git.read_blob(planned.after)?,
+            };
             self.clear_aside(&file)?;
             // A file that has been edited since is left as it is.
             if checked_out && disk::read(&self.root, &file.path)? == file.before {
@@ -112,8 +126,10 @@ impl Store {
         let Ok(named) = fs::read(&note) else { return Ok(()) };
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
         for lock in [git.index_lock(), git.branch_lock(&intent.branch)] {
-            let delay = modified(&lock).zip(modified(&note)).and_then(|(locked, noted)| locked.duration_since(noted).ok());
-            if lock.as_os_str().as_encoded_bytes() == named && delay.is_some_and(|delay| delay < Duration::from_secs(2)) {
+            let delay =
+                modified(&lock).zip(modified(&note)).and_then(|(locked, noted)| locked.duration_since(noted).ok());
+            if lock.as_os_str().as_encoded_bytes() == named && delay.is_some_and(|delay| delay < Duration::from_secs(2))
+            {
                 disk::remove(&lock)?;
             }
         }

@@ -40,7 +40,9 @@ impl Store {
         let path = self.state_file(name);
         let mut file = File::options().create(true).append(true).open(&path).at(&path)?;
         let attempt = || Some(file.try_lock()).filter(|outcome| !matches!(outcome, Err(TryLockError::WouldBlock)));
-        let Some(outcome) = wait_for(patience, attempt) else { return Ok(Err(std::fs::read_to_string(&path).unwrap_or_default())) };
+        let Some(outcome) = wait_for(patience, attempt) else {
+            return Ok(Err(std::fs::read_to_string(&path).unwrap_or_default()));
+        };
         outcome.at(&path)?;
         // The name is a courtesy, and a full disk must not make it a reason to fail.
         file.set_len(0).and_then(|()| write!(file, "{}", std::process::id())).ok();
@@ -48,16 +50,21 @@ impl Store {
     }
 
     pub(super) fn lock_writes(&self) -> Result<WriteLock> {
-        self.take(WRITE, Duration::from_secs(20))?.map(|file| WriteLock { _file: file }).map_err(|holder| refused!("error.write_lock", process = holder))
+        self.take(WRITE, Duration::from_secs(20))?
+            .map(|file| WriteLock { _file: file })
+            .map_err(|holder| refused!("error.write_lock", process = holder))
     }
 
     /// Waits a moment, because a watcher's probe holds the lock for an instant.
     pub fn lock_run(&self) -> Result<RunLock> {
-        self.take(RUN, Duration::from_millis(200))?.map(|file| RunLock { _file: file }).map_err(|holder| refused!("error.already_running", process = holder))
+        self.take(RUN, Duration::from_millis(200))?
+            .map(|file| RunLock { _file: file })
+            .map_err(|holder| refused!("error.already_running", process = holder))
     }
 
     pub fn is_running(&self) -> bool {
-        File::open(self.state_file(RUN)).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        File::open(self.state_file(RUN))
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// Whether the run ended within `patience`.

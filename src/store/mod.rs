@@ -47,7 +47,9 @@ pub struct Store {
 impl Store {
     /// The book that holds `start`, if one does.
     pub fn find(start: &Path) -> Result<Option<PathBuf>> {
-        let start = start.canonicalize().map_err(|cause| failed!("error.no_folder", path = start, cause = cause.to_string()))?;
+        let start = start
+            .canonicalize()
+            .map_err(|cause| failed!("error.no_folder", path = start, cause = cause.to_string()))?;
         Ok(start.ancestors().find(|folder| folder.join(BookPath::settings().as_str()).is_file()).map(Path::to_owned))
     }
 
@@ -64,13 +66,19 @@ impl Store {
 
     /// Opens a book without changing anything in it.
     pub fn inspect(start: &Path) -> Result<Self> {
-        let missing = || failed!("error.not_a_book", path = &std::path::absolute(start).unwrap_or_else(|_| start.to_owned()));
+        let missing =
+            || failed!("error.not_a_book", path = &std::path::absolute(start).unwrap_or_else(|_| start.to_owned()));
         Ok(Self::at(Self::find(start)?.ok_or_else(missing)?))
     }
 
     fn at(root: PathBuf) -> Self {
         let place = git::Place::of(&root);
-        Self { cache: Arc::new(cache::Cache::new(Some(place.state.join("features.cache")))), root, place, observer: None }
+        Self {
+            cache: Arc::new(cache::Cache::new(Some(place.state.join("features.cache")))),
+            root,
+            place,
+            observer: None,
+        }
     }
 
     /// Analyses every chapter afresh, and saves nothing.

@@ -80,7 +80,13 @@ const DETAIL: &str = "Inkgate-Detail";
 
 impl Operation {
     pub fn new(act: Act, chapters: impl IntoIterator<Item = ChapterId>) -> Self {
-        Self { act, chapters: chapters.into_iter().collect(), revisions: Vec::new(), undoes: None, detail: String::new() }
+        Self {
+            act,
+            chapters: chapters.into_iter().collect(),
+            revisions: Vec::new(),
+            undoes: None,
+            detail: String::new(),
+        }
     }
 
     pub fn of(mut self, revision: RevisionId) -> Self {
@@ -118,7 +124,8 @@ impl Operation {
     }
 
     pub(super) fn parse(trailers: &[(&str, &str)]) -> Option<Self> {
-        let all = |wanted: &'static str| trailers.iter().filter(move |(key, _)| *key == wanted).map(|(_, value)| *value);
+        let all =
+            |wanted: &'static str| trailers.iter().filter(move |(key, _)| *key == wanted).map(|(_, value)| *value);
         Some(Self {
             act: Act::from_id(all(ACTION).next()?)?,
             chapters: all(CHAPTER).filter_map(|id| id.parse().ok()).collect(),

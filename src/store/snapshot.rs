@@ -26,7 +26,13 @@ pub struct Snapshot<'a> {
 
 impl Store {
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let mut snapshot = Snapshot { store: self, settings: self.settings()?, listings: Vec::new(), written: OnceLock::new(), pinned: None };
+        let mut snapshot = Snapshot {
+            store: self,
+            settings: self.settings()?,
+            listings: Vec::new(),
+            written: OnceLock::new(),
+            pinned: None,
+        };
         snapshot.listings = Folder::ALL.iter().map(|&folder| snapshot.list(folder)).collect::<Result<_>>()?;
         Ok(snapshot)
     }
@@ -92,7 +98,9 @@ impl Book for Snapshot<'_> {
         let mut paths = Vec::new();
         for entry in fs::read_dir(&place).at(&place)? {
             let entry = entry.at(&place)?;
-            if let Some(name) = entry.file_name().to_str().filter(|_| !entry.file_type().is_ok_and(|kind| kind.is_dir())) {
+            if let Some(name) =
+                entry.file_name().to_str().filter(|_| !entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            {
                 paths.extend(format!("{folder}/{name}").trim_start_matches('/').parse::<BookPath>());
             }
         }
@@ -111,16 +119,25 @@ impl Book for Snapshot<'_> {
                 files.extend(self.listing(folder).iter().map(|(id, path)| (*id, (folder, path))));
             }
             let files: Vec<_> = files.into_iter().collect();
-            let written = files.par_iter().map(|&(id, (folder, path))| Written { id, folder, features: self.analyse(path) }).collect();
+            let written = files
+                .par_iter()
+                .map(|&(id, (folder, path))| Written { id, folder, features: self.analyse(path) })
+                .collect();
             let book: &dyn Book = self;
-            self.store.cache.save(self.settings.language, |path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
+            self.store
+                .cache
+                .save(self.settings.language, |path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
             written
         })
     }
 
     fn features(&self, path: &BookPath) -> Result<Arc<Features>> {
         let known = self.written.get().zip(path.chapter()).and_then(|(written, (folder, id))| {
-            written.binary_search_by_key(&id, |one| one.id).ok().map(|index| &written[index]).filter(|one| one.folder == folder)
+            written
+                .binary_search_by_key(&id, |one| one.id)
+                .ok()
+                .map(|index| &written[index])
+                .filter(|one| one.folder == folder)
         });
         known.map_or_else(|| self.analyse(path), |written| written.features.clone())
     }

@@ -45,14 +45,25 @@ impl Store {
         // Recovery passes over the dotted name, which gives time to lock the file.
         let mut hidden = tempfile::Builder::new().prefix(".").tempfile_in(&folder).at(&folder)?;
         hidden.as_file().lock().at(&folder)?;
-        serde_json::to_vec(revision).map_err(Into::into).and_then(|header| hidden.write_all(&[&header, b"\n".as_slice()].concat())).at(&folder)?;
-        let path = folder.join(format!("{}{}", revision.at.as_second(), hidden.path().file_name().unwrap_or_default().display()));
+        serde_json::to_vec(revision)
+            .map_err(Into::into)
+            .and_then(|header| hidden.write_all(&[&header, b"\n".as_slice()].concat()))
+            .at(&folder)?;
+        let path = folder.join(format!(
+            "{}{}",
+            revision.at.as_second(),
+            hidden.path().file_name().unwrap_or_default().display()
+        ));
         Ok(Spool { file: hidden.persist(&path).at(&path)?, path })
     }
 
     /// Leaves `text` to be filed as a proposal.
     pub(super) fn spool_whole(&self, origin: Source, path: &BookPath, base: &str, text: &str) -> Result<()> {
-        let mut spool = self.spool(&Revision::new(origin, Status::Open, Change { path: path.clone(), base: base.to_owned(), text: String::new() }))?;
+        let mut spool = self.spool(&Revision::new(
+            origin,
+            Status::Open,
+            Change { path: path.clone(), base: base.to_owned(), text: String::new() },
+        ))?;
         spool.append(text)?;
         spool.file.sync_all().at(&spool.path)?;
         disk::sync_folder(&self.state_file(FOLDER))
@@ -65,8 +76,10 @@ impl Store {
 
     pub(super) fn abandoned_spools(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.state_file(FOLDER)).into_iter().flatten().flatten();
-        let named = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path());
-        let mut paths: Vec<_> = named.filter(|path| File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok())).collect();
+        let named =
+            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")).map(|entry| entry.path());
+        let mut paths: Vec<_> =
+            named.filter(|path| File::open(path).is_ok_and(|file| file.try_lock_shared().is_ok())).collect();
         paths.sort();
         paths
     }

@@ -56,8 +56,13 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
-    pub fn update<T: Serialize + DeserializeOwned + Default>(&mut self, path: BookPath, change: impl FnOnce(&mut T)) -> Result<()> {
-        let mut value = self.text(&path)?.map(|text| record::parse(path.as_str(), &text)).transpose()?.unwrap_or_default();
+    pub fn update<T: Serialize + DeserializeOwned + Default>(
+        &mut self,
+        path: BookPath,
+        change: impl FnOnce(&mut T),
+    ) -> Result<()> {
+        let mut value =
+            self.text(&path)?.map(|text| record::parse(path.as_str(), &text)).transpose()?.unwrap_or_default();
         change(&mut value);
         self.put(path, &value)
     }
@@ -65,7 +70,8 @@ impl<'a> Transaction<'a> {
     /// Stores a new revision under the next free id.
     pub fn file(&mut self, revision: &Revision) -> Result<RevisionId> {
         if self.last_revision.is_none() {
-            let (open, closed) = (self.book().revision_ids(RevisionId::OPEN)?, self.book().revision_ids(RevisionId::CLOSED)?);
+            let (open, closed) =
+                (self.book().revision_ids(RevisionId::OPEN)?, self.book().revision_ids(RevisionId::CLOSED)?);
             self.last_revision = open.last().max(closed.last()).copied();
         }
         let id = RevisionId::after(self.last_revision);

@@ -22,7 +22,8 @@ impl Watch {
     fn new(on_event: impl Fn(&[std::path::PathBuf]) + Send + 'static) -> Result<Self> {
         // Reads are left out, or each reload would cause the next.
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);
-        let handler = move |event: notify::Result<notify::Event>| on_event(&event.map(|event| event.paths).unwrap_or_default());
+        let handler =
+            move |event: notify::Result<notify::Event>| on_event(&event.map(|event| event.paths).unwrap_or_default());
         RecommendedWatcher::new(handler, config).map(Self).map_err(unwatchable)
     }
 

@@ -42,7 +42,11 @@ pub(super) struct Touched {
 
 impl Store {
     /// Runs `work` on the book as it is now, and makes its changes one durable commit.
-    pub fn transact<T>(&self, actor: Actor<'_>, work: impl Fn(&mut Transaction<'_>) -> Result<(Operation, T)>) -> Result<T> {
+    pub fn transact<T>(
+        &self,
+        actor: Actor<'_>,
+        work: impl Fn(&mut Transaction<'_>) -> Result<(Operation, T)>,
+    ) -> Result<T> {
         self.settings()?;
         let lock = self.lock_writes()?;
         let git = Git::open_durable(&self.place)?;
@@ -84,7 +88,13 @@ impl Store {
             for (path, after) in &transaction.changes {
                 if let Err(refusal) = may_write(&snapshot, actor, path) {
                     if refusal.kind == ErrorKind::Refused {
-                        self.commit(lock, git, actor, &Operation::new(Act::Refuse, operation.chapters).detail(path.as_str()), &[])?;
+                        self.commit(
+                            lock,
+                            git,
+                            actor,
+                            &Operation::new(Act::Refuse, operation.chapters).detail(path.as_str()),
+                            &[],
+                        )?;
                     }
                     return Err(refusal);
                 }
@@ -103,14 +113,26 @@ impl Store {
     }
 
     /// False if a file changed before the commit point, in which case nothing has happened.
-    pub(super) fn commit(&self, _: &WriteLock, git: &Git, actor: Actor<'_>, operation: &Operation, touched: &[Touched]) -> Result<bool> {
+    pub(super) fn commit(
+        &self,
+        _: &WriteLock,
+        git: &Git,
+        actor: Actor<'_>,
+        operation: &Operation,
+        touched: &[Touched],
+    ) -> Result<bool> {
         let branch = git.branch()?;
         for lock in [git.index_lock(), git.branch_lock(&branch)] {
-            wait_for(Duration::from_secs(2), || (!lock.exists()).then_some(())).ok_or_else(|| refused!("error.git_lock", path = &lock))?;
+            wait_for(Duration::from_secs(2), || (!lock.exists()).then_some(()))
+                .ok_or_else(|| refused!("error.git_lock", path = &lock))?;
         }
         self.step(Step::WriteObjects)?;
         let plan = |file: &Touched| {
-            Ok(Planned { path: file.path.clone(), before: git.store_blob(file.before.as_deref())?, after: git.store_blob(file.after.as_deref())? })
+            Ok(Planned {
+                path: file.path.clone(),
+                before: git.store_blob(file.before.as_deref())?,
+                after: git.store_blob(file.after.as_deref())?,
+            })
         };
         let files = touched.iter().map(plan).collect::<Result<Vec<_>>>()?;
         let tip = git.tip(&branch)?;
@@ -131,7 +153,9 @@ impl Store {
                 return self.resume(git).map(|()| false);
             }
         }
-        self.holding_git_lock(&git.branch_lock(&intent.branch), || git.advance(&intent.branch, tip.map(|tip| tip.id()), intent.commit))?;
+        self.holding_git_lock(&git.branch_lock(&intent.branch), || {
+            git.advance(&intent.branch, tip.map(|tip| tip.id()), intent.commit)
+        })?;
 
         let swapped = changed().try_for_each(|file| self.swap(file));
         swapped.map_err(|cause| failed!("error.unfinished", cause = cause.message))?;
@@ -152,7 +176,9 @@ impl Store {
 
     pub(super) fn clear_aside(&self, file: &Touched) -> Result<()> {
         let slot = Slot::new(&self.root, &file.path);
-        if let Some(displaced) = slot.read_aside()?.filter(|found| Some(found) != file.before.as_ref() && Some(found) != file.after.as_ref()) {
+        if let Some(displaced) =
+            slot.read_aside()?.filter(|found| Some(found) != file.before.as_ref() && Some(found) != file.after.as_ref())
+        {
             self.spool_displaced(&file.path, file.before.as_deref(), &displaced)?;
         }
         slot.clear()
@@ -161,10 +187,21 @@ impl Store {
 
 /// The operation's commit, after one that captures whatever the author had left uncommitted in
 /// the same files. Nothing if there is nothing to record.
-fn write_commits<'a>(git: &'a Git, tip: Option<&Commit<'a>>, actor: Actor<'_>, operation: &Operation, files: &[Planned]) -> Result<Option<Commit<'a>>> {
+fn write_commits<'a>(
+    git: &'a Git,
+    tip: Option<&Commit<'a>>,
+    actor: Actor<'_>,
+    operation: &Operation,
+    files: &[Planned],
+) -> Result<Option<Commit<'a>>> {
     let tree = git.tree_of(tip)?;
-    let uncommitted: Vec<Update<'_>> = files.iter().filter(|file| git.blob_in(&tree, &file.path) != file.before).map(|file| (&file.path, file.before)).collect();
-    let changes: Vec<Update<'_>> = files.iter().filter(|file| file.before != file.after).map(|file| (&file.path, file.after)).collect();
+    let uncommitted: Vec<Update<'_>> = files
+        .iter()
+        .filter(|file| git.blob_in(&tree, &file.path) != file.before)
+        .map(|file| (&file.path, file.before))
+        .collect();
+    let changes: Vec<Update<'_>> =
+        files.iter().filter(|file| file.before != file.after).map(|file| (&file.path, file.after)).collect();
     if changes.is_empty() {
         let worth_recording = !uncommitted.is_empty() || operation.act == Act::Refuse;
         return worth_recording.then(|| git.commit(tip, &uncommitted, &operation.message(actor))).transpose();

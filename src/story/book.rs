@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Approval, BookPath, Card, ChapterId, Character, Folder, Import, Lore, Revision, RevisionId, Settings, Status, Work, record};
+use super::{
+    Approval, BookPath, Card, ChapterId, Character, Folder, Import, Lore, Revision, RevisionId, Settings, Status, Work,
+    record,
+};
 use crate::failed;
 use crate::message::Result;
 use crate::prose::Features;
@@ -61,7 +64,8 @@ impl dyn Book + '_ {
 
     /// Follows a draft that has been accepted since, or a chapter that has gone back to being one.
     pub fn current_path(&self, path: &BookPath) -> BookPath {
-        let found = path.chapter().and_then(|(folder, id)| self.find(folder, id).or_else(|| self.prose_path(path.prose()?)));
+        let found =
+            path.chapter().and_then(|(folder, id)| self.find(folder, id).or_else(|| self.prose_path(path.prose()?)));
         found.unwrap_or(path).clone()
     }
 
@@ -72,7 +76,11 @@ impl dyn Book + '_ {
     /// The last chapter with text before `id`, and its file.
     pub fn before(&self, id: ChapterId) -> Option<(ChapterId, &BookPath)> {
         let last = |folder| self.listing(folder).iter().rfind(|(other, _)| *other < id);
-        [Folder::Drafts, Folder::Chapters].into_iter().filter_map(last).max_by_key(|(id, _)| *id).map(|(id, path)| (*id, path))
+        [Folder::Drafts, Folder::Chapters]
+            .into_iter()
+            .filter_map(last)
+            .max_by_key(|(id, _)| *id)
+            .map(|(id, path)| (*id, path))
     }
 
     pub fn card(&self, id: ChapterId) -> Result<Option<Card>> {
@@ -97,7 +105,8 @@ impl dyn Book + '_ {
     }
 
     fn entries<T>(&self, folder: &str, parse: fn(BookPath, String) -> T) -> Result<Vec<T>> {
-        let is_text = |path: &BookPath| [".md", ".txt"].iter().any(|ending| path.name().to_lowercase().ends_with(ending));
+        let is_text =
+            |path: &BookPath| [".md", ".txt"].iter().any(|ending| path.name().to_lowercase().ends_with(ending));
         let read = |path: BookPath| Ok(parse(path.clone(), self.read(&path)?.unwrap_or_default()));
         self.files(folder)?.into_iter().filter(is_text).map(read).collect()
     }
@@ -111,7 +120,12 @@ impl dyn Book + '_ {
     }
 
     pub fn revision_ids(&self, folder: &str) -> Result<Vec<RevisionId>> {
-        let mut ids: Vec<RevisionId> = self.files(folder)?.iter().filter(|path| path.is_toml()).filter_map(|path| path.stem().parse().ok()).collect();
+        let mut ids: Vec<RevisionId> = self
+            .files(folder)?
+            .iter()
+            .filter(|path| path.is_toml())
+            .filter_map(|path| path.stem().parse().ok())
+            .collect();
         ids.sort_unstable();
         Ok(ids)
     }

@@ -30,14 +30,20 @@ crate::named_enum! {
 const LABELS: &[(Field, &[&str])] = &[
     (Field::Goal, &["goal", "目标", "章节目标", "目標", "chapter goal"]),
     (Field::Opening, &["opening", "开场场景", "入场场景", "开场", "開場", "entry scene"]),
-    (Field::Obstacle, &["obstacle", "阻碍", "冲突/阻碍", "冲突阻碍", "冲突", "阻礙", "衝突", "conflict", "conflict or obstacle"]),
+    (
+        Field::Obstacle,
+        &["obstacle", "阻碍", "冲突/阻碍", "冲突阻碍", "冲突", "阻礙", "衝突", "conflict", "conflict or obstacle"],
+    ),
     (Field::Payoff, &["payoff", "兑现", "当章兑现", "章节兑现", "兌現", "pay-off"]),
     (Field::Change, &["change", "状态变化", "变化", "狀態變化", "state change"]),
     (Field::Threads, &["threads", "伏笔", "伏笔动作", "伏筆", "thread", "foreshadowing", "foreshadowing action"]),
     (Field::Hook, &["hook", "钩子", "结尾钩子", "尾钩", "鉤子", "ending hook"]),
     (Field::Cast, &["cast", "出场人物", "人物", "出场", "登场人物", "参与者", "characters", "participants"]),
     (Field::Hidden, &["hidden", "隐藏人物", "隐藏", "隐藏角色", "隱藏", "hide"]),
-    (Field::Forbid, &["forbid", "禁用词", "禁止", "禁用", "禁词", "禁止项", "禁项", "禁止偏离项", "forbidden", "forbids", "banned"]),
+    (
+        Field::Forbid,
+        &["forbid", "禁用词", "禁止", "禁用", "禁词", "禁止项", "禁项", "禁止偏离项", "forbidden", "forbids", "banned"],
+    ),
     (Field::Needs, &["needs", "所需设定", "需要", "设定", "need"]),
     (Field::Role, &["role", "类型", "章节类型", "定位"]),
     (Field::Length, &["length", "字数", "长度", "篇幅"]),
@@ -46,7 +52,8 @@ const LABELS: &[(Field, &[&str])] = &[
 ];
 
 impl Field {
-    pub const REQUIRED: [Self; 7] = [Self::Goal, Self::Opening, Self::Obstacle, Self::Payoff, Self::Change, Self::Threads, Self::Hook];
+    pub const REQUIRED: [Self; 7] =
+        [Self::Goal, Self::Opening, Self::Obstacle, Self::Payoff, Self::Change, Self::Threads, Self::Hook];
 
     pub fn label(self, language: crate::prose::Language) -> &'static str {
         LABELS[self as usize].1[usize::from(language == crate::prose::Language::Chinese)]
@@ -68,8 +75,10 @@ const ROLES: &[(Role, &[&str])] = &[
     (Role::Bridge, &["bridge", "过渡"]),
     (Role::ArcTail, &["arc tail", "arc-tail", "arc_tail", "弧尾", "卷末"]),
 ];
-pub(super) const YES_OR_NO: &[(bool, &[&str])] = &[(true, &["yes", "true", "y", "是"]), (false, &["no", "false", "n", "否"])];
-const WRITERS: &[(bool, &[&str])] = &[(true, &["author", "me", "作者", "我"]), (false, &["model", "agent", "writer", "模型"])];
+pub(super) const YES_OR_NO: &[(bool, &[&str])] =
+    &[(true, &["yes", "true", "y", "是"]), (false, &["no", "false", "n", "否"])];
+const WRITERS: &[(bool, &[&str])] =
+    &[(true, &["author", "me", "作者", "我"]), (false, &["model", "agent", "writer", "模型"])];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Length {
@@ -101,11 +110,16 @@ impl Card {
         let mut problems = Vec::new();
         let missing: Vec<_> = Field::REQUIRED.into_iter().filter(|&field| form.value(field).is_none()).collect();
         if !missing.is_empty() {
-            problems.push(msg!("card.missing", fields = missing.iter().map(|field| Message::named("field", field.id())).collect::<Vec<_>>()));
+            problems.push(msg!(
+                "card.missing",
+                fields = missing.iter().map(|field| Message::named("field", field.id())).collect::<Vec<_>>()
+            ));
         }
         let length = form.word(Field::Length).and_then(|typed| {
             let length = parse_length(&typed);
-            problems.extend(length.is_none().then(|| msg!("card.bad_value", field = Field::Length.id(), value = typed, allowed = vec!["2500", "2000-3000"])));
+            problems.extend(length.is_none().then(|| {
+                msg!("card.bad_value", field = Field::Length.id(), value = typed, allowed = vec!["2500", "2000-3000"])
+            }));
             length
         });
         let forbid = form.list(Field::Forbid);
@@ -137,11 +151,22 @@ impl Card {
 
     /// Ignores case, spacing and punctuation, so that only a real change opens a new budget.
     pub fn meaning(&self) -> TextHash {
-        TextHash::of(&super::without_comments(&self.text).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>())
+        TextHash::of(
+            &super::without_comments(&self.text)
+                .to_lowercase()
+                .chars()
+                .filter(|c| c.is_alphanumeric())
+                .collect::<String>(),
+        )
     }
 }
 
-fn choice<T: Copy + Default>(form: &Form<Field>, field: Field, options: &[(T, &[&str])], problems: &mut Vec<Message>) -> T {
+fn choice<T: Copy + Default>(
+    form: &Form<Field>,
+    field: Field,
+    options: &[(T, &[&str])],
+    problems: &mut Vec<Message>,
+) -> T {
     let Some(typed) = form.word(field) else { return T::default() };
     let chosen = options.iter().find(|(_, names)| names.contains(&typed.as_str()));
     if chosen.is_none() {
@@ -155,7 +180,8 @@ fn parse_length(typed: &str) -> Option<Length> {
     let digits = typed.replace(',', "");
     // "2.5k" and "3千" would read as a handful of words.
     let scaled = digits.contains(['k', '千', '万']);
-    let numbers: Option<Vec<u32>> = digits.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).map(|run| run.parse().ok()).collect();
+    let numbers: Option<Vec<u32>> =
+        digits.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).map(|run| run.parse().ok()).collect();
     match numbers.filter(|_| !scaled)?[..] {
         [target] if target > 0 => Some(Length::About(target)),
         [min, max] if min <= max => Some(Length::Between(min, max)),

@@ -60,7 +60,8 @@ impl FromStr for ChapterId {
         let letter = text.chars().next_back().filter(char::is_ascii_lowercase);
         let digits = &text[..text.len() - usize::from(letter.is_some())];
         let plausible = digits.len() <= Self::MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let number = digits.parse().ok().filter(|_| plausible).ok_or_else(|| failed!("error.chapter_id", text = typed))?;
+        let number =
+            digits.parse().ok().filter(|_| plausible).ok_or_else(|| failed!("error.chapter_id", text = typed))?;
         Ok(Self { number, letter })
     }
 }
@@ -94,7 +95,9 @@ impl<'de> Deserialize<'de> for ChapterId {
         }
         match Written::deserialize(deserializer)? {
             Written::Number(number) => Ok(Self::numbered(number)),
-            Written::Text(text) => text.parse().map_err(|_| serde::de::Error::custom("expected a chapter such as 12 or \"45a\"")),
+            Written::Text(text) => {
+                text.parse().map_err(|_| serde::de::Error::custom("expected a chapter such as 12 or \"45a\""))
+            }
         }
     }
 }

@@ -47,7 +47,9 @@ impl Character {
     /// Who a card means by `name`: an exact name or alias, or else one person's given or family name.
     pub fn find<'a>(cast: &'a [Self], name: &str) -> Option<&'a Self> {
         let exact = cast.iter().find(|one| one.names.iter().any(|own| same_name(own, name)));
-        let mut partly = cast.iter().filter(|one| one.names.iter().take(1).flat_map(|own| own.split(' ')).any(|part| same_name(part, name)));
+        let mut partly = cast
+            .iter()
+            .filter(|one| one.names.iter().take(1).flat_map(|own| own.split(' ')).any(|part| same_name(part, name)));
         exact.or_else(|| partly.next().filter(|_| partly.next().is_none()))
     }
 }

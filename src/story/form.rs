@@ -21,14 +21,19 @@ fn labelled(line: &str) -> Option<(String, &str)> {
     let (label, value) = unbulleted(line).unwrap_or(line).split_once([':', '：'])?;
     // In `**label:** value` the bold ends after the colon.
     let value = if label.matches("**").count() == 1 { value.trim_start_matches('*') } else { value };
-    let label: String = label.chars().filter(|c| !"*`".contains(*c)).map(|c| if c == '_' { ' ' } else { narrow(c) }).collect();
+    let label: String =
+        label.chars().filter(|c| !"*`".contains(*c)).map(|c| if c == '_' { ' ' } else { narrow(c) }).collect();
     Some((label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase(), value.trim()))
 }
 
 impl<L: Copy + PartialEq> Form<L> {
     pub fn parse(text: &str, labels: &[(L, &[&str])]) -> Self {
         let text = without_comments(text);
-        let mut form = Self { title: prose::heading(&text).unwrap_or_default().to_owned(), fields: Vec::new(), sections: Vec::new() };
+        let mut form = Self {
+            title: prose::heading(&text).unwrap_or_default().to_owned(),
+            fields: Vec::new(),
+            sections: Vec::new(),
+        };
         let mut section: Option<String> = None;
         // The indent of the field that a deeper line would continue.
         let mut open: Option<usize> = None;
@@ -41,15 +46,21 @@ impl<L: Copy + PartialEq> Form<L> {
                 open = None;
                 continue;
             }
-            let known = labelled(content).and_then(|(label, value)| Some((labels.iter().find(|(_, names)| names.contains(&label.as_str()))?.0, value)));
+            let known = labelled(content).and_then(|(label, value)| {
+                Some((labels.iter().find(|(_, names)| names.contains(&label.as_str()))?.0, value))
+            });
             // A scene may be called "Opening", so under a subheading only an unused label is a field.
-            let field = known.filter(|(label, _)| section.is_none() || (indent == 0 && form.all(*label).next().is_none()));
+            let field =
+                known.filter(|(label, _)| section.is_none() || (indent == 0 && form.all(*label).next().is_none()));
             match (field, form.fields.last_mut(), &section) {
                 (Some((label, value)), ..) => {
                     form.fields.push((label, value.to_owned()));
                     open = Some(indent);
                 }
-                (None, Some((_, value)), _) if open.is_some_and(|outer| indent > outer || (value.is_empty() && labelled(content).is_none())) => {
+                (None, Some((_, value)), _)
+                    if open
+                        .is_some_and(|outer| indent > outer || (value.is_empty() && labelled(content).is_none())) =>
+                {
                     value.push('\n');
                     value.push_str(unbulleted(content).unwrap_or(content).trim());
                 }
@@ -75,7 +86,10 @@ impl<L: Copy + PartialEq> Form<L> {
 
     pub fn list(&self, label: L) -> Vec<String> {
         let items = self.all(label).flat_map(|value| value.split([',', '，', '、', ';', '；', '\n'])).map(bare);
-        items.filter(|item| !["", "none", "n/a", "-", "无", "無"].contains(&item.to_lowercase().as_str())).map(str::to_owned).collect()
+        items
+            .filter(|item| !["", "none", "n/a", "-", "无", "無"].contains(&item.to_lowercase().as_str()))
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -87,7 +101,9 @@ fn bare(item: &str) -> &str {
 pub fn without_comments(text: &str) -> String {
     let mut kept = String::new();
     let mut rest = text;
-    while let Some((before, after)) = rest.split_once("<!--").and_then(|(before, inside)| Some((before, inside.split_once("-->")?.1))) {
+    while let Some((before, after)) =
+        rest.split_once("<!--").and_then(|(before, inside)| Some((before, inside.split_once("-->")?.1)))
+    {
         kept.push_str(before);
         rest = after;
     }

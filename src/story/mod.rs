@@ -21,6 +21,8 @@ pub use entry::{Character, Lore};
 pub use form::without_comments;
 pub use measure::{Band, Delta, Metric, Verdict};
 pub use path::BookPath;
-pub use review::{Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Strategy, Usage, Work};
+pub use review::{
+    Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Strategy, Usage, Work,
+};
 pub use revision::{Change, Revision, RevisionId, Source, Status};
 pub use settings::{FORMAT, Settings, Window};

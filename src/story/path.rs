@@ -86,8 +86,14 @@ impl FromStr for BookPath {
     type Err = Error;
 
     fn from_str(path: &str) -> Result<Self, Error> {
-        let plain = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.contains(|c: char| c.is_control() || c == '\\');
-        if path.split('/').all(plain) { Ok(Self(path.to_owned())) } else { Err(failed!("error.book_path", path = path)) }
+        let plain = |part: &str| {
+            !part.is_empty() && !part.starts_with('.') && !part.contains(|c: char| c.is_control() || c == '\\')
+        };
+        if path.split('/').all(plain) {
+            Ok(Self(path.to_owned()))
+        } else {
+            Err(failed!("error.book_path", path = path))
+        }
     }
 }
 

@@ -57,13 +57,15 @@ fn patch(table: &mut dyn TableLike, known: &dyn TableLike, wanted: &dyn TableLik
     for (key, new) in wanted.iter() {
         match (table.get_mut(key), known.get(key), new) {
             (Some(Item::Table(inner)), Some(Item::Table(old)), Item::Table(new)) => patch(inner, old, new),
-            (Some(Item::ArrayOfTables(list)), Some(Item::ArrayOfTables(old)), Item::ArrayOfTables(new)) if new.len() >= old.len() => {
+            (Some(Item::ArrayOfTables(list)), Some(Item::ArrayOfTables(old)), Item::ArrayOfTables(new))
+                if new.len() >= old.len() =>
+            {
                 list.iter_mut().zip(old.iter().zip(new)).for_each(|(inner, (old, new))| patch(inner, old, new));
                 list.extend(new.iter().skip(old.len()).cloned());
             }
             (Some(_), Some(Item::Value(old)), Item::Value(new)) if old.to_string() == new.to_string() => {}
             (Some(item), ..) => replace(item, new.clone()),
-            (None, ..) => drop(table.insert(key, new.clone())),
+            (None, ..) => _ = table.insert(key, new.clone()),
         }
     }
 }
@@ -78,11 +80,17 @@ fn replace(item: &mut Item, mut new: Item) {
 /// `text` with the value at `keys` set.
 pub fn set(file: &str, text: &str, keys: &[&str], value: impl Into<toml_edit::Value>) -> Result<String> {
     let mut edited = document(file, text)?;
+    let mut section = toml_edit::Table::new();
+    section.set_implicit(true);
     let mut item = edited.as_item_mut();
     for key in keys {
-        let table = item.as_table_like_mut().ok_or_else(|| failed!("error.not_a_table", path = file, key = keys.join(".")))?;
+        let table =
+            item.as_table_like_mut().ok_or_else(|| failed!("error.not_a_table", path = file, key = keys.join(".")))?;
         if !table.contains_key(key) {
-            table.insert(key, if Some(key) == keys.last() { toml_edit::value(false) } else { toml_edit::table() });
+            table.insert(
+                key,
+                if Some(key) == keys.last() { toml_edit::value(false) } else { Item::Table(section.clone()) },
+            );
         }
         item = &mut item[key];
     }

@@ -40,7 +40,11 @@ impl FromStr for RevisionId {
 
     fn from_str(typed: &str) -> Result<Self, Error> {
         let text: String = typed.trim().chars().map(narrow).collect();
-        text.strip_prefix(['P', 'p']).unwrap_or(&text).parse().map(Self).map_err(|_| failed!("error.no_revision", id = typed))
+        text.strip_prefix(['P', 'p'])
+            .unwrap_or(&text)
+            .parse()
+            .map(Self)
+            .map_err(|_| failed!("error.no_revision", id = typed))
     }
 }
 
@@ -108,7 +112,15 @@ pub struct Revision {
 
 impl Revision {
     pub fn new(origin: Source, status: Status, change: Change) -> Self {
-        Self { origin, status, at: super::record::now(), note: String::new(), reply: String::new(), changes: vec![change], deltas: Vec::new() }
+        Self {
+            origin,
+            status,
+            at: super::record::now(),
+            note: String::new(),
+            reply: String::new(),
+            changes: vec![change],
+            deltas: Vec::new(),
+        }
     }
 
     pub fn path(&self) -> Option<&BookPath> {
@@ -128,7 +140,8 @@ impl Revision {
     pub fn select(&self, keep: impl Fn(usize) -> bool) -> Vec<Change> {
         let mut indexes = 0..;
         let narrowed = self.changes.iter().zip(self.hunks()).map(|(change, hunks)| {
-            let kept: Vec<_> = hunks.iter().zip(&mut indexes).filter(|(_, index)| keep(*index)).map(|(hunk, _)| hunk).collect();
+            let kept: Vec<_> =
+                hunks.iter().zip(&mut indexes).filter(|(_, index)| keep(*index)).map(|(hunk, _)| hunk).collect();
             let text = if kept.len() == hunks.len() { change.text.clone() } else { diff::apply(&change.base, kept) };
             Change { text, ..change.clone() }
         });

@@ -1,1 +1,17 @@
-pub fn run(_: &std::path::Path, _: crate::story::Author) -> crate::message::Result<()> { Ok(()) }
+//! The workstation: one state, one `update`, pure views, and all slow work off the UI thread.
+
+mod action;
+mod app;
+mod commands;
+mod desk;
+mod look;
+mod overlay;
+mod runtime;
+mod shelf;
+mod shell;
+mod terminal;
+mod text;
+mod view;
+mod workers;
+
+pub use runtime::run;

@@ -10,7 +10,11 @@ use crate::prose::{self, Phrases, Span, is_ideograph};
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let by_card = case.card.iter().flat_map(|card| &card.forbid);
-    let terms: Vec<&str> = by_card.chain(&case.chain.book.settings().forbid).map(|term| term.trim()).filter(|term| !term.is_empty()).collect();
+    let terms: Vec<&str> = by_card
+        .chain(&case.chain.book.settings().forbid)
+        .map(|term| term.trim())
+        .filter(|term| !term.is_empty())
+        .collect();
     if terms.is_empty() {
         return Ok(());
     }
@@ -37,7 +41,11 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     for (term, spans) in uses {
         // One Han character is usually part of another word.
         let certain = term.chars().count() > 1 || !term.starts_with(is_ideograph);
-        let finding = Finding::new(Rule::ForbiddenTerm, Severity::block_if(certain), msg!("finding.forbidden", term = term, count = spans.len()));
+        let finding = Finding::new(
+            Rule::ForbiddenTerm,
+            Severity::block_if(certain),
+            msg!("finding.forbidden", term = term, count = spans.len()),
+        );
         findings.push(Finding { evidence: term.to_owned(), excess: spans.len() as f64 / 10.0, spans, ..finding });
     }
     Ok(())

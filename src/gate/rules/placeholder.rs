@@ -19,17 +19,25 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         let mut markers: Vec<Span> = template_slots(text, paragraph.span).collect();
         for (range, cues) in case.lexicon.cues.find(&scan.tokens).filter(|(_, cues)| is_suspect(**cues)) {
             let hit = scan.tokens[range.start].span.through(scan.tokens[range.end - 1].span);
-            let (before, after) = (Span::between(paragraph.span.start, hit.start).of(text), Span::between(hit.end, paragraph.span.end).of(text));
+            let (before, after) = (
+                Span::between(paragraph.span.start, hit.start).of(text),
+                Span::between(hit.end, paragraph.span.end).of(text),
+            );
             let shouted = cues.has(Cue::Marker) && (range.len() > 1 || !hit.of(text).contains(char::is_lowercase));
             let heads_a_note = range.start == 0 && after.starts_with([':', '：']);
             let marker = match enclosing(before, after) {
                 Some(bracket) => {
                     let span = Span::new(hit.start.byte() - bracket.before..hit.end.byte() + bracket.after);
                     let leads = range.start == 0 || !span.contains(scan.tokens[range.start - 1].span.start);
-                    let fills = leads && scan.tokens.get(range.end).is_none_or(|next| !span.contains(next.span.start) || next.gap != prose::Gap::Joined);
+                    let fills = leads
+                        && scan
+                            .tokens
+                            .get(range.end)
+                            .is_none_or(|next| !span.contains(next.span.start) || next.gap != prose::Gap::Joined);
                     let alone = scan.tokens.iter().all(|token| span.contains(token.span.start));
                     // Parentheses and 【】 hold real asides and game notices, so they need more.
-                    let certain = shouted || bracket.square || fills || (leads && (alone || cues.has(Cue::Instruction)));
+                    let certain =
+                        shouted || bracket.square || fills || (leads && (alone || cues.has(Cue::Instruction)));
                     certain.then_some(span)
                 }
                 None => (shouted || heads_a_note).then_some(hit),
@@ -38,7 +46,10 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         }
         for span in markers {
             let marker = prose::excerpt(span.of(text), QUOTED);
-            findings.push(Finding::new(Rule::Placeholder, Severity::Block, msg!("finding.placeholder", text = &marker)).at(span, &marker));
+            findings.push(
+                Finding::new(Rule::Placeholder, Severity::Block, msg!("finding.placeholder", text = &marker))
+                    .at(span, &marker),
+            );
         }
     }
     Ok(())
@@ -60,7 +71,11 @@ fn enclosing(before: &str, after: &str) -> Option<Bracket> {
     let after = &after[..after.floor_char_boundary(LONGEST)];
     BRACKETS.iter().find_map(|&(open, close)| {
         let start = before.rfind(open).filter(|&start| !before[start..].contains(close))?;
-        Some(Bracket { before: before.len() - start, after: after.find(close)? + close.len_utf8(), square: matches!(open, '[' | '{' | '<') })
+        Some(Bracket {
+            before: before.len() - start,
+            after: after.find(close)? + close.len_utf8(),
+            square: matches!(open, '[' | '{' | '<'),
+        })
     })
 }
 

@@ -28,11 +28,14 @@ fn within(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let repeated: u32 = features.repeats.iter().map(|repeat| repeat.tokens).sum();
     let looping = share(repeated) >= LOOPING && repeated >= 2 * passage;
     // Speech and short lines may be a refrain.
-    let is_copy = |repeat: &&Repeat| looping || repeat.narration >= passage || (repeat.doubled && repeat.narration == repeat.tokens);
+    let is_copy = |repeat: &&Repeat| {
+        looping || repeat.narration >= passage || (repeat.doubled && repeat.narration == repeat.tokens)
+    };
     let (copies, echoes): (Vec<&Repeat>, Vec<&Repeat>) = features.repeats.iter().partition(is_copy);
     // One finding for all copies, with no evidence: shortening the repeated part must not read as a new fault.
     if let Some(first) = copies.first() {
-        let message = msg!("finding.copied", text = prose::excerpt(first.span.of(case.text()?), QUOTED), count = copies.len());
+        let message =
+            msg!("finding.copied", text = prose::excerpt(first.span.of(case.text()?), QUOTED), count = copies.len());
         findings.push(Finding {
             spans: copies.iter().map(|repeat| repeat.span).collect(),
             excess: share(copies.iter().map(|repeat| repeat.tokens).sum()),
@@ -40,9 +43,14 @@ fn within(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
             ..Finding::new(Rule::Repetition, Severity::Block, message)
         });
     }
-    for repeat in echoes.into_iter().filter(|repeat| (repeat.times == 3 && repeat.narration > 0) || repeat.tokens >= passage) {
+    for repeat in
+        echoes.into_iter().filter(|repeat| (repeat.times == 3 && repeat.narration > 0) || repeat.tokens >= passage)
+    {
         let text = prose::excerpt(repeat.span.of(case.text()?), QUOTED);
-        findings.push(Finding::new(Rule::Repetition, Severity::Warn, msg!("finding.refrain", text = &text, times = repeat.times)).at(repeat.span, &text));
+        findings.push(
+            Finding::new(Rule::Repetition, Severity::Warn, msg!("finding.refrain", text = &text, times = repeat.times))
+                .at(repeat.span, &text),
+        );
     }
     Ok(())
 }
@@ -54,7 +62,11 @@ fn across(case: &Case<'_>) -> Option<Finding> {
     for paragraph in &features.paragraphs {
         let own = features.fingerprints_of(paragraph);
         let mut matches = 0;
-        for source in own.iter().filter_map(|&fingerprint| case.chain.first_use(fingerprint)).filter(|&source| source < case.report.id) {
+        for source in own
+            .iter()
+            .filter_map(|&fingerprint| case.chain.first_use(fingerprint))
+            .filter(|&source| source < case.report.id)
+        {
             *sources.entry(source).or_insert(0_usize) += 1;
             matches += 1;
         }
@@ -64,7 +76,13 @@ fn across(case: &Case<'_>) -> Option<Finding> {
     }
     let matches: usize = sources.values().sum();
     let share = matches as f64 / features.fingerprints.len().max(1) as f64;
-    let (&source, _) = sources.iter().max_by_key(|(_, count)| **count).filter(|_| matches >= FEWEST_MATCHES && share >= ECHOED)?;
+    let (&source, _) =
+        sources.iter().max_by_key(|(_, count)| **count).filter(|_| matches >= FEWEST_MATCHES && share >= ECHOED)?;
     let message = msg!("finding.retold", percent = (share * 100.0).round() as u32, source = source);
-    Some(Finding { spans, evidence: format!("chapter {source}"), excess: share, ..Finding::new(Rule::Repetition, Severity::block_if(share >= RETOLD), message) })
+    Some(Finding {
+        spans,
+        evidence: format!("chapter {source}"),
+        excess: share,
+        ..Finding::new(Rule::Repetition, Severity::block_if(share >= RETOLD), message)
+    })
 }

@@ -10,12 +10,17 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let severity = Severity::block_if(case.chain.book.settings().hard_style && style.status == StyleStatus::Fail);
     for (metric, band) in style.outside(metrics) {
         let value = metrics.get(metric);
-        let (name, shown, low, high) = (metric.name(), metric.format(value), metric.format(band.low), metric.format(band.high));
+        let (name, shown, low, high) =
+            (metric.name(), metric.format(value), metric.format(band.low), metric.format(band.high));
         let message = match value < band.low {
             true => msg!("finding.style_low", metric = name, value = shown, low = low, high = high),
             false => msg!("finding.style_high", metric = name, value = shown, low = low, high = high),
         };
-        findings.push(Finding { evidence: metric.id().to_owned(), excess: band.excess(value), ..Finding::new(Rule::Style, severity, message) });
+        findings.push(Finding {
+            evidence: metric.id().to_owned(),
+            excess: band.excess(value),
+            ..Finding::new(Rule::Style, severity, message)
+        });
     }
     Ok(())
 }

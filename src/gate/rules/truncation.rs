@@ -10,7 +10,9 @@ use crate::story::Origin;
 const ENDINGS: &str = ".!?…。！？．—–―-~～)）]】》\"”'’」』＂";
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
-    let (Some(last), Some(character)) = (case.features.paragraphs.last(), case.features.last_character) else { return Ok(()) };
+    let (Some(last), Some(character)) = (case.features.paragraphs.last(), case.features.last_character) else {
+        return Ok(());
+    };
     let by_model = case.origin == Origin::Model;
     let punctuated = ENDINGS.contains(character);
     if punctuated && !by_model {

@@ -1,0 +1,341 @@
+//! Moving about: between panes, through lists, and to findings.
+
+use super::{Desk, Pane, Subject, View, subject_of};
+use crate::gate::{Finding, Rule, Severity};
+use crate::message::Message;
+use crate::plan::queue::Item;
+use crate::prose::{Offset, Span};
+use crate::story::{BookPath, Metric};
+use crate::tui::action::Action;
+use crate::tui::look::theme::Ink;
+use crate::tui::overlay::Choice;
+use crate::tui::shell::Shell;
+use crate::tui::text::Page;
+use crate::tui::view::layout;
+use crate::{msg, plan};
+
+pub enum GateRow<'a> {
+    Finding(&'a Finding),
+    /// The hard rules that found nothing.
+    Passed(Vec<Rule>),
+    Metric(Metric),
+    NoBaseline,
+}
+
+impl Desk {
+    pub fn gate_rows(&self) -> Vec<GateRow<'_>> {
+        let Some(report) = &self.detail.report else { return Vec::new() };
+        let passed = Rule::ALL
+            .iter()
+            .copied()
+            .filter(|&rule| rule != Rule::Style && report.findings.iter().all(|finding| finding.rule != rule));
+        // Style findings are shown as their metrics' bars, the ones outside their bands first.
+        let findings = report
+            .findings
+            .iter()
+            .filter(|finding| finding.rule != Rule::Style || finding.blocks())
+            .map(GateRow::Finding);
+        let mut metrics = Metric::ALL.to_vec();
+        if self.editor.is_none() {
+            metrics.sort_by_key(|&metric| {
+                metric != Metric::Length && report.style.outside(&report.metrics).all(|(out, _)| out != metric)
+            });
+        }
+        let unjudged = report.band(Metric::Sentence).is_none().then_some(GateRow::NoBaseline);
+        findings
+            .chain([GateRow::Passed(passed.collect())])
+            .chain(metrics.into_iter().map(GateRow::Metric))
+            .chain(unjudged)
+            .collect()
+    }
+
+    /// Every marked span of the report, in reading order.
+    pub fn finding_spans(&self) -> Vec<(Span, Ink)> {
+        let ink = |finding: &Finding| if finding.severity == Severity::Block { Ink::BlockSpan } else { Ink::WarnSpan };
+        let findings = self.detail.report.iter().flat_map(|report| &report.findings);
+        let mut spans: Vec<_> =
+            findings.flat_map(|finding| finding.spans.iter().map(move |&span| (span, ink(finding)))).collect();
+        spans.sort_by_key(|(span, _)| span.start);
+        spans
+    }
+
+    /// What stands under the large pane: a problem, or the finding in hand, with its way out.
+    pub fn banner(&self) -> Option<(Message, Ink)> {
+        if let Some(trouble) = &self.trouble {
+            return Some((trouble.message.clone(), Ink::Block));
+        } else if self.view != View::Subject || self.editor.is_some() {
+            return None;
+        } else if let Some(problem) = &self.detail.problem {
+            return Some((problem.clone(), Ink::Block));
+        }
+        let report = self.detail.report.as_ref()?;
+        let in_hand =
+            match self.gate_rows().get(self.gate).filter(|_| self.focus == Pane::Gates || self.jumped.is_some()) {
+                Some(GateRow::Finding(finding)) => Some(*finding),
+                Some(GateRow::Metric(metric)) => report
+                    .findings
+                    .iter()
+                    .find(|finding| finding.rule == Rule::Style && finding.evidence == metric.id()),
+                _ => None,
+            };
+        let described =
+            |finding: &Finding| (finding.message.clone(), if finding.blocks() { Ink::Block } else { Ink::Warn });
+        match (in_hand, &self.detail.unlock, self.item()) {
+            (Some(finding), ..) => Some(described(finding)),
+            (_, _, Some(Item::Stale(id))) => Some((msg!("cursor.stale", chapter = id), Ink::Warn)),
+            (_, Some(unlock), _) => {
+                Some((msg!("banner.unlocked", person = &unlock.person, reason = &unlock.reason), Ink::Warn))
+            }
+            _ if self.diff.is_some() => self.detail.new_blocks.first().map(described),
+            _ => report.blocks().next().map(described),
+        }
+    }
+
+    fn next_subject(&self) -> Option<Subject> {
+        let overview = self.overview.as_ref()?;
+        let cursor = &overview.cursor;
+        Some(match (cursor.proposal, cursor.action) {
+            (Some(proposal), _) => Subject::Revision(proposal),
+            (_, plan::Action::AwaitCardApproval | plan::Action::RepairOutlineCards | plan::Action::ResolveWorld) => {
+                Subject::Card(cursor.chapter)
+            }
+            (_, plan::Action::AwaitOutline) => Subject::File(BookPath::outline()),
+            // A new book starts with its premise.
+            (_, plan::Action::ReplenishOutline) if overview.chapters.len() == 1 => Subject::File(BookPath::premise()),
+            (_, plan::Action::BookComplete) => {
+                overview.queue.first().map_or(Subject::Chapter(cursor.chapter), |entry| subject_of(entry.item))
+            }
+            _ => Subject::Chapter(cursor.chapter),
+        })
+    }
+
+    pub(super) fn is_at_next(&self) -> bool {
+        self.view == View::Subject && self.subject == self.next_subject()
+    }
+
+    pub(super) fn go_to_next(&mut self, shell: &mut Shell) {
+        self.next_subject().into_iter().for_each(|subject| self.show(shell, subject));
+        self.focus_on(if self.item().is_some() { Pane::Queue } else { Pane::Cursor });
+    }
+
+    pub(super) fn focus_on(&mut self, pane: Pane) {
+        self.focus = pane;
+        if matches!(pane, Pane::Queue | Pane::Cursor) {
+            self.list = pane;
+        }
+    }
+
+    /// Chapters, characters, lore and other files, for the palette.
+    pub fn destinations(&self, shell: &Shell) -> Vec<Choice> {
+        let Some(overview) = &self.overview else { return Vec::new() };
+        let choice = |label: String, aside: String, subject: Subject| {
+            Choice::new(label, aside, move |app| {
+                app.on_desk(|desk, shell| {
+                    desk.close_editor(shell, |app| {
+                        app.on_desk(|desk, shell| {
+                            desk.show(shell, subject);
+                            (desk.list, desk.focus) = (Pane::Cursor, Pane::Page);
+                        });
+                    });
+                });
+            })
+        };
+        let files = overview.files.iter().map(|file| {
+            let label = file.names.first().cloned().unwrap_or_else(|| file.path.to_string());
+            choice(label, file.path.folder().to_owned(), Subject::File(file.path.clone())).also(&file.names.join(" "))
+        });
+        let kind = shell.say(&msg!("kind.chapter"));
+        let chapters = overview.chapters.iter().map(|chapter| {
+            choice(format!("{} {}", chapter.id, chapter.title), kind.clone(), Subject::Chapter(chapter.id))
+        });
+        files.chain(chapters).collect()
+    }
+
+    pub fn confirm_means_menu(&self) -> bool {
+        self.editor.is_none() && self.focus == Pane::Page && self.view != View::HeatMap
+    }
+
+    pub(super) fn browse(&mut self, shell: &mut Shell, action: Action) {
+        let position = Pane::ALL.iter().position(|&pane| pane == self.focus).unwrap_or(0);
+        let on_map = self.view == View::HeatMap && self.focus == Pane::Page;
+        match (action, self.focus) {
+            (Action::NextPane, _) => self.enter(shell, Pane::ALL[(position + 1) % Pane::ALL.len()]),
+            (Action::PreviousPane, _) => {
+                self.enter(shell, Pane::ALL[(position + Pane::ALL.len() - 1) % Pane::ALL.len()])
+            }
+            (Action::Back | Action::Confirm, _) if on_map => self.view = View::Subject,
+            (Action::Back, _) if self.view != View::Subject => self.view = View::Subject,
+            (Action::Back, Pane::Cursor | Pane::Queue) => self.marked.clear(),
+            (Action::HeatMap | Action::WatchRun, _) => {
+                let view = if action == Action::HeatMap { View::HeatMap } else { View::Live };
+                (self.view, self.focus) = (if self.view == view { View::Subject } else { view }, Pane::Page);
+                self.fit(shell);
+            }
+            (Action::ShowCard, _) => self.chapter_id().into_iter().for_each(|id| {
+                self.show(
+                    shell,
+                    if self.subject == Some(Subject::Card(id)) { Subject::Chapter(id) } else { Subject::Card(id) },
+                );
+            }),
+            (Action::Copy, _) => shell.copy(self.detail.text.as_deref().unwrap_or_default()),
+            (Action::NextFinding, _) => self.jump_to_finding(shell, None),
+            (Action::SideBySide | Action::Unfold, _) => {
+                self.manner.side_by_side ^= action == Action::SideBySide;
+                self.manner.unfolded ^= action == Action::Unfold;
+                self.fit(shell);
+            }
+            (Action::ToggleHunk, _) => self.toggle_hunk(shell),
+            (Action::NextHunk | Action::PreviousHunk, _) => {
+                self.focus = Pane::Page;
+                self.move_in(shell, Pane::Page, action);
+            }
+            (Action::Confirm | Action::Right, Pane::Cursor | Pane::Queue) => {
+                self.move_in(shell, self.focus, action);
+                self.focus = Pane::Page;
+            }
+            (Action::Confirm, Pane::Gates) => self.jump_to_finding(shell, Some(self.gate)),
+            (Action::Confirm, Pane::Deltas) => {
+                self.consult(shell, if self.detail.attempts.is_empty() { Action::Versions } else { Action::Attempts })
+            }
+            (Action::Left, Pane::Deltas) => self.focus = Pane::Gates,
+            (Action::Right, Pane::Gates) => self.focus = Pane::Deltas,
+            (Action::Back | Action::Left, Pane::Page | Pane::Gates | Pane::Deltas) if !on_map => {
+                self.enter(shell, self.list)
+            }
+            _ => self.move_in(shell, self.focus, action),
+        }
+    }
+
+    /// Entering a list shows its selection.
+    fn enter(&mut self, shell: &mut Shell, pane: Pane) {
+        self.focus_on(pane);
+        if self.view == View::Subject && self.is_in_list() {
+            self.move_in(shell, pane, Action::Confirm);
+        }
+    }
+
+    pub(super) fn toggle_hunk(&mut self, shell: &mut Shell) {
+        if let Some(diff) = &self.diff {
+            if !self.dropped.remove(&diff.hunk) {
+                self.dropped.insert(diff.hunk);
+            }
+            self.query(shell);
+        }
+    }
+
+    /// Moves a pane's selection, or scrolls it. Any other action selects what is already selected.
+    pub(super) fn move_in(&mut self, shell: &mut Shell, pane: Pane, action: Action) {
+        let places = self.layout(shell);
+        let step = |from: usize, count: usize| {
+            action.step(from, count, layout::inside(places.of(pane)).height.into()).unwrap_or(from)
+        };
+        let (chapters, queue) =
+            self.overview.as_ref().map_or((0, 0), |overview| (overview.chapters.len(), overview.queue.len()));
+        match (pane, self.view) {
+            (Pane::Cursor, _) => self.select_row(shell, pane, step(self.chapter, chapters)),
+            (Pane::Queue, _) => self.select_row(shell, pane, step(self.queued, queue)),
+            (Pane::Gates, _) => self.select_row(shell, pane, step(self.gate, self.gate_rows().len())),
+            (Pane::Deltas, _) => self.select_row(shell, pane, step(self.delta, Metric::ALL.len())),
+            (Pane::Page, View::HeatMap) => {
+                let across = layout::HeatGrid::new(places.text, chapters).across;
+                let (action, stride) = match action {
+                    Action::Left => (Action::Up, 1),
+                    Action::Right => (Action::Down, 1),
+                    Action::Up | Action::PageUp => (Action::PageUp, across),
+                    Action::Down | Action::PageDown => (Action::PageDown, across),
+                    other => (other, 1),
+                };
+                self.select_row(
+                    shell,
+                    Pane::Cursor,
+                    action.step(self.chapter, chapters, stride).unwrap_or(self.chapter),
+                );
+            }
+            (Pane::Page, View::Live) => {
+                let page = Page::new(&self.live.transcript.text, places.text);
+                self.live.viewport.act(page, action);
+                self.live.browsing = !self.live.viewport.shows_end(page);
+            }
+            (Pane::Page, View::Subject) => match &mut self.diff {
+                Some(diff) => diff.act(action, places.text),
+                None => {
+                    _ = self
+                        .viewport
+                        .act(Page::new(self.detail.text.as_deref().unwrap_or_default(), places.text), action)
+                }
+            },
+        }
+    }
+
+    pub(super) fn select_row(&mut self, shell: &mut Shell, pane: Pane, row: usize) {
+        let overview = self.overview.as_ref();
+        match pane {
+            Pane::Cursor => {
+                let subject = overview
+                    .and_then(|overview| overview.chapters.get(row))
+                    .map(|chapter| Subject::Chapter(chapter.id));
+                self.view = if self.view == View::HeatMap { View::HeatMap } else { View::Subject };
+                subject.into_iter().for_each(|subject| self.look_at(shell, subject));
+            }
+            Pane::Queue => overview
+                .and_then(|overview| overview.queue.get(row))
+                .map(|entry| subject_of(entry.item))
+                .into_iter()
+                .for_each(|subject| self.show(shell, subject)),
+            Pane::Gates => {
+                (self.gate, self.jumped) = (row, None);
+                self.jump_to_finding(shell, Some(row));
+            }
+            Pane::Deltas => self.delta = row,
+            Pane::Page => {}
+        }
+    }
+
+    /// Goes to the next span of one row's finding, or of any.
+    pub(super) fn jump_to_finding(&mut self, shell: &mut Shell, only: Option<usize>) {
+        let rows = self.gate_rows();
+        let spans =
+            rows.iter().enumerate().filter(|(row, _)| only.is_none_or(|only| only == *row)).flat_map(|(row, gate)| {
+                match gate {
+                    GateRow::Finding(finding) => finding.spans.iter().map(|&span| (span, row)).collect(),
+                    _ => Vec::new(),
+                }
+            });
+        let after: Option<Offset> = self.editor.as_ref().map(|editor| editor.buffer.caret()).or(self.jumped);
+        let Some((span, row)) =
+            spans.min_by_key(|(span, _)| (Some(span.start) <= after, span.start)).filter(|_| self.diff.is_none())
+        else {
+            return;
+        };
+        (self.view, self.gate, self.jumped) = (View::Subject, row, Some(span.start));
+        let area = self.layout(shell).text;
+        match &mut self.editor {
+            Some(editor) => {
+                editor.buffer.select(span);
+                editor.reveal(area);
+            }
+            None => self.viewport.reveal(Page::new(self.detail.text.as_deref().unwrap_or_default(), area), span.start),
+        }
+    }
+
+    /// A blocked draft opens at what blocks it.
+    pub(super) fn reveal_first_block(&mut self, shell: &Shell) {
+        if let (Some(text), Some(Item::Blocked(_) | Item::Debt(_))) = (&self.detail.text, self.item()) {
+            self.viewport.reveal(Page::new(text, self.layout(shell).text), self.reading_position());
+        }
+    }
+
+    /// The span that the author last jumped to.
+    pub fn span_in_hand(&self) -> Option<Span> {
+        self.finding_spans().into_iter().map(|(span, _)| span).find(|span| Some(span.start) == self.jumped)
+    }
+
+    /// Where editing should start: at the finding in hand, the first block, or the top of the view.
+    pub(super) fn reading_position(&self) -> Offset {
+        let first_block = self
+            .finding_spans()
+            .into_iter()
+            .find(|(span, ink)| *ink == Ink::BlockSpan && span.start >= self.viewport.top);
+        self.jumped.or(first_block.map(|(span, _)| span.start)).unwrap_or(self.viewport.top)
+    }
+}

@@ -1,0 +1,377 @@
+//! Opening the editor, saving as the author types, and closing it without losing a word.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use super::editor::{Editor, Target};
+use super::{Desk, Pane, Subject, View};
+use crate::formats::following_heading;
+use crate::message::Result;
+use crate::ops::revisions;
+use crate::prose::{self, Offset};
+use crate::store::{Edit, Saved};
+use crate::story::{BookPath, Field as CardField, Folder};
+use crate::tui::action::{Action, Group};
+use crate::tui::app::App;
+use crate::tui::look::theme::Ink;
+use crate::tui::overlay::{Field, Form};
+use crate::tui::shell::{Effect, Shell};
+use crate::tui::text::{Buffer, Styled};
+use crate::{config, failed, msg};
+
+fn locked(edit: &Mutex<Edit>) -> MutexGuard<'_, Edit> {
+    edit.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Desk {
+    pub(super) fn applies_while_editing(&self, editor: &Editor, action: Action) -> bool {
+        match action {
+            Action::Cut => editor.buffer.selection().is_some(),
+            Action::FindNext | Action::FindPrevious => !editor.needle.is_empty(),
+            Action::NextFinding => editor.file().is_some() && !self.finding_spans().is_empty(),
+            Action::Save | Action::EditOutside => editor.file().is_some(),
+            Action::Stop => self.live.running,
+            Action::Copy | Action::FocusMode => true,
+            _ => matches!(action.group(), Group::Typing | Group::Motion),
+        }
+    }
+
+    pub(super) fn start_editing(&mut self, shell: &mut Shell, action: Action) {
+        match (action, self.detail.path.clone(), &self.subject) {
+            (Action::Edit, Some(path), _) => {
+                let at = if self.detail.text.is_some() && path != BookPath::premise() {
+                    self.reading_position()
+                } else {
+                    Offset::LAST
+                };
+                self.edit_file(shell, path.clone(), at, self.starter(&path));
+            }
+            (Action::EditOutside, Some(path), _) => self.lend(shell, path),
+            (Action::WriteNext, ..) => {
+                let Some(overview) = &self.overview else { return };
+                // Behind unread drafts it is a draft too, since chapters enter the book in order.
+                let behind_drafts = overview
+                    .chapters
+                    .iter()
+                    .any(|chapter| chapter.id < overview.next_unwritten && chapter.stage.is_draft());
+                let path = BookPath::numbered(
+                    if behind_drafts { Folder::Drafts } else { Folder::Chapters },
+                    overview.next_unwritten,
+                );
+                self.edit_file(shell, path.clone(), Offset::LAST, self.starter(&path));
+            }
+            (Action::EditHunk, _, &Some(Subject::Revision(id))) => {
+                let Some((hunk, wording)) = self
+                    .diff
+                    .as_ref()
+                    .and_then(|diff| Some((diff.hunk, diff.comparison.wordings.get(diff.hunk)?.clone())))
+                else {
+                    return;
+                };
+                self.editor = Some(Editor::new(
+                    Target::Hunk(id, hunk),
+                    Buffer::new(wording, Offset::LAST),
+                    !shell.look.keymap.modal,
+                ));
+                self.fit(shell);
+            }
+            (Action::NewFile, ..) => ask_file(shell),
+            _ => {}
+        }
+    }
+
+    /// What a file that does not exist yet opens with. Nothing is saved until the author types.
+    fn starter(&self, path: &BookPath) -> String {
+        let Some(overview) = &self.overview else { return String::new() };
+        let language = overview.settings.language;
+        match path.chapter() {
+            Some((Folder::Cards, _)) => {
+                format!("# \n{}", CardField::REQUIRED.map(|field| format!("- {}: \n", field.label(language))).concat())
+            }
+            Some((_, id)) => {
+                let previous = overview
+                    .chapters
+                    .iter()
+                    .rfind(|chapter| chapter.id < id && chapter.metrics.is_some())
+                    .map(|chapter| chapter.title.as_str());
+                format!(
+                    "# {}\n\n",
+                    following_heading(
+                        previous,
+                        id,
+                        overview.chapter(id).map_or("", |chapter| &chapter.title),
+                        language
+                    )
+                )
+            }
+            None if path.is_toml() => String::new(),
+            None => format!("# {}\n\n", path.stem()),
+        }
+    }
+
+    pub(super) fn edit_file(&mut self, shell: &mut Shell, path: BookPath, caret: Offset, starter: String) {
+        let (store, read) = (self.store.clone(), path.clone());
+        shell.perform(
+            move || store.read(&read),
+            move |app, on_disk| {
+                app.on_desk(|desk, shell| {
+                    let text = on_disk.clone().unwrap_or(starter);
+                    let caret =
+                        if on_disk.is_none() && path.chapter().is_some_and(|(folder, _)| folder == Folder::Cards) {
+                            Offset::new(2)
+                        } else {
+                            caret
+                        };
+                    let target =
+                        Target::File(path.clone(), Arc::new(Mutex::new(Edit::new(path.clone(), text.clone()))));
+                    desk.show(shell, Subject::of_file(path));
+                    let mut editor = Editor::new(target, Buffer::new(text, caret), !shell.look.keymap.modal);
+                    (editor.on_disk, editor.viewport) = (on_disk, desk.viewport);
+                    (desk.editor, desk.focus, desk.view) = (Some(editor), Pane::Page, View::Subject);
+                    desk.recount();
+                    desk.fit(shell);
+                    desk.query(shell);
+                });
+            },
+        );
+    }
+
+    pub fn type_text(&mut self, shell: &mut Shell, text: &str) {
+        let area = self.layout(shell).text;
+        self.editor.iter_mut().for_each(|editor| editor.change(area, |buffer| buffer.insert(text)));
+    }
+
+    pub fn extend_selection(&mut self, shell: &mut Shell, action: Action) {
+        let area = self.layout(shell).text;
+        self.editor.iter_mut().for_each(|editor| editor.act(action, area, true));
+    }
+
+    pub(super) fn act_in_editor(&mut self, shell: &mut Shell, action: Action) {
+        let area = self.layout(shell).text;
+        let Some(editor) = &mut self.editor else { return };
+        match action {
+            Action::Close => self.close_editor(shell, |_| {}),
+            Action::Save => {
+                self.save_now(shell);
+                shell.tell(&msg!("toast.autosave"));
+            }
+            Action::Copy => {
+                shell
+                    .copy(editor.buffer.selection().map_or(editor.buffer.text(), |span| span.of(editor.buffer.text())));
+                editor.selecting = false;
+            }
+            Action::Cut | Action::DeleteParagraph | Action::DeleteToEnd => {
+                let doomed = editor.buffer.doomed(action).unwrap_or_default().of(editor.buffer.text());
+                if action == Action::Cut {
+                    shell.copy(doomed)
+                } else {
+                    doomed.clone_into(&mut shell.register)
+                }
+                editor.act(action, area, false);
+            }
+            Action::Paste => editor.change(area, |buffer| buffer.insert(&shell.register)),
+            Action::NormalMode => {
+                (editor.inserting, editor.selecting) = (!shell.look.keymap.modal, false);
+                editor.act(action, area, false);
+            }
+            Action::FocusMode => {
+                self.focus_mode = !self.focus_mode;
+                self.fit(shell);
+            }
+            Action::NextFinding => self.jump_to_finding(shell, None),
+            Action::EditOutside => editor
+                .file()
+                .cloned()
+                .into_iter()
+                .for_each(|path| self.close_editor(shell, |app| app.on_desk(|desk, shell| desk.lend(shell, path)))),
+            Action::Find | Action::FindNext | Action::FindPrevious | Action::Replace => self.search(shell, action),
+            _ => editor.act(action, area, false),
+        }
+    }
+
+    pub fn tick(&mut self, shell: &mut Shell) {
+        let Some(editor) = &mut self.editor else { return };
+        let is_due = |due: &mut Instant| *due <= Instant::now();
+        let (judge, save) = (editor.judge_due.take_if(is_due), editor.save_due.take_if(is_due));
+        if judge.is_some() {
+            self.count_typing();
+            self.requery(shell);
+        }
+        if save.is_some() {
+            self.save_now(shell);
+            self.remember_place(shell);
+        }
+    }
+
+    /// Brings the editor's count up to date, and gives the change. Only chapters count.
+    fn recount(&mut self) -> i64 {
+        let (Some(editor), Some(overview)) = (&mut self.editor, &self.overview) else { return 0 };
+        let length = editor
+            .file()
+            .and_then(BookPath::prose)
+            .map_or(0, |_| prose::length_of(editor.buffer.text(), overview.settings.language));
+        i64::from(length) - i64::from(std::mem::replace(&mut editor.counted, length))
+    }
+
+    pub(super) fn count_typing(&mut self) {
+        let change = self.recount();
+        self.today.add(change);
+    }
+
+    /// With nothing typed, this only picks up what is in the file.
+    pub fn save_now(&mut self, shell: &mut Shell) {
+        let Some(editor) = &mut self.editor else { return };
+        let Target::File(_, edit) = editor.target.clone() else { return };
+        let (store, author, text, version) =
+            (self.store.clone(), shell.author.clone(), editor.buffer.text().to_owned(), editor.buffer.version);
+        (editor.sent, editor.save_due) = (version, None);
+        let session = Arc::clone(&edit);
+        shell.in_order(
+            move || locked(&edit).save(&store, &author, &text),
+            move |app, saved| app.on_desk(|desk, shell| desk.after_save(shell, &session, version, saved)),
+        );
+    }
+
+    fn after_save(&mut self, shell: &mut Shell, session: &Arc<Mutex<Edit>>, version: u64, saved: Result<Saved>) {
+        self.count_typing();
+        let area = self.layout(shell).text;
+        let Some(editor) = self
+            .editor
+            .as_mut()
+            .filter(|editor| matches!(&editor.target, Target::File(_, edit) if Arc::ptr_eq(edit, session)))
+        else {
+            return;
+        };
+        editor.saved = version;
+        let saved = match saved {
+            Ok(saved) => saved,
+            // The next change tries again, and need not say so again.
+            Err(error) => return editor.failed.replace(u64::MAX).map_or_else(|| shell.complain(&error), drop),
+        };
+        (editor.failed, editor.on_disk) = (None, Some(saved.text.clone()));
+        if let Some(id) = saved.displaced {
+            shell.warn(&msg!("toast.displaced", id = id));
+        }
+        // If the author has typed on, the next save merges again.
+        if editor.buffer.version == version && editor.buffer.text() != saved.text {
+            editor.buffer.replace_all(&saved.text);
+            (editor.sent, editor.saved) = (editor.buffer.version, editor.buffer.version);
+            editor.reveal(area);
+            let edit = Arc::clone(session);
+            shell.in_order(move || locked(&edit).rebase(saved.text), |_, ()| {});
+            shell.warn(&msg!("toast.merged"));
+            self.recount();
+            self.requery(shell);
+        }
+    }
+
+    /// Takes the findings for the typed text, and notices when the file has changed underneath.
+    pub(super) fn sync_editor(&mut self, shell: &mut Shell) {
+        let marks = self.finding_spans();
+        let Some(editor) = self.editor.as_mut().filter(|editor| editor.file().is_some()) else { return };
+        if self.detail.typed_version == Some(editor.buffer.version) {
+            editor.buffer.marks = marks;
+        }
+        if self.detail.text.is_some()
+            && self.detail.text != editor.on_disk
+            && editor.sent == editor.saved
+            && !editor.has_failed()
+        {
+            self.save_now(shell);
+        }
+    }
+
+    /// Saves and commits, and then does `then`. If the text can't be saved the editor stays open,
+    /// and only closing again with nothing changed gives up on it.
+    pub fn close_editor(&mut self, shell: &mut Shell, then: impl FnOnce(&mut App) + Send + 'static) {
+        self.count_typing();
+        let Some(editor) = &mut self.editor else { return shell.perform(|| Ok(()), |app, ()| then(app)) };
+        let (store, author, target) = (self.store.clone(), shell.author.clone(), editor.target.clone());
+        let (text, version, gives_up) =
+            (editor.buffer.text().to_owned(), editor.buffer.version, editor.failed == Some(editor.buffer.version));
+        (editor.save_due, editor.judge_due) = (None, None);
+        let finish = move || match target {
+            Target::File(_, edit) => {
+                locked(&edit).finish(&store, &author, &text).map(|(saved, uncommitted)| (saved.displaced, uncommitted))
+            }
+            Target::Hunk(id, hunk) if version > 0 => {
+                revisions::amend(&store, &author, id, hunk, &text).map(|()| (None, None))
+            }
+            Target::Hunk(..) => Ok((None, None)),
+        };
+        shell.perform(
+            move || Ok(finish()),
+            move |app, finished| {
+                let closes = finished.is_ok() || gives_up;
+                app.on_desk(|desk, shell| match (finished, desk.editor.take()) {
+                    (Ok((displaced, uncommitted)), Some(editor)) => {
+                        displaced.inspect(|&id| shell.warn(&msg!("toast.displaced", id = id)));
+                        uncommitted
+                            .inspect(|error| shell.warn(&msg!("toast.uncommitted", cause = error.message.clone())));
+                        desk.viewport = editor.viewport;
+                        desk.fit(shell);
+                        desk.refresh(shell);
+                    }
+                    (Err(_), Some(editor)) if gives_up => {
+                        shell.copy(editor.buffer.text());
+                        desk.refresh(shell);
+                    }
+                    (Err(error), Some(editor)) => {
+                        shell.complain(&failed!("error.unsaved", cause = error.message));
+                        desk.editor = Some(Editor { failed: Some(version), ..editor });
+                    }
+                    (_, None) => {}
+                });
+                if closes {
+                    then(app);
+                }
+            },
+        );
+    }
+
+    /// Hands the file to `$EDITOR`, with a commit on each side of its work.
+    fn lend(&self, shell: &mut Shell, path: BookPath) {
+        let Some(editor) = config::external_editor() else { return shell.complain(&failed!("error.no_editor")) };
+        let (store, file, edit) =
+            (self.store.clone(), self.store.root().join(path.as_str()), Edit::new(path, String::new()));
+        shell.perform(
+            move || edit.capture(&store).map(|()| edit),
+            |app, edit| {
+                let then = Box::new(move |app: &mut App, outcome: Result<()>| {
+                    outcome.unwrap_or_else(|error| app.shell.complain(&error));
+                    let Some((store, author)) = app.desk().map(|desk| (desk.store.clone(), app.shell.author.clone()))
+                    else {
+                        return;
+                    };
+                    app.shell.perform(move || edit.commit_file(&store, &author), |app, ()| app.on_desk(Self::refresh));
+                });
+                app.shell.effects.push(Effect::Lend { editor, file, then });
+            },
+        );
+    }
+}
+
+fn ask_file(shell: &mut Shell) {
+    const FOLDERS: [&str; 3] = ["cast", "world", "notes"];
+    let kinds = [msg!("kind.character"), msg!("kind.lore"), msg!("kind.note"), msg!("kind.path")]
+        .iter()
+        .map(|kind| shell.say(kind))
+        .collect();
+    let fields =
+        vec![Field::one_of(shell.say(&msg!("form.kind")), kinds, 0), Field::text(shell.say(&msg!("form.name")), "")];
+    Form::open(
+        shell,
+        &Action::NewFile.description(),
+        Styled::new(&shell.say(&msg!("form.file_about")), Ink::Dim),
+        fields,
+        |app, fields| {
+            let name = fields[1].value();
+            let path: BookPath = FOLDERS
+                .get(fields[0].chosen)
+                .map_or_else(|| name.to_owned(), |folder| format!("{folder}/{}.md", name.replace('/', "-")))
+                .parse()?;
+            app.on_desk(|desk, shell| desk.edit_file(shell, path.clone(), Offset::LAST, desk.starter(&path)));
+            Ok(())
+        },
+    );
+}

@@ -1,0 +1,118 @@
+//! The prose editor's own state: its buffer, its view, and when it next saves.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Rect;
+
+use crate::store::Edit;
+use crate::story::{BookPath, RevisionId};
+use crate::tui::action::Action;
+use crate::tui::text::{Buffer, Page, Viewport};
+
+/// How long a change may go unsaved, and unjudged.
+const SAVE_WITHIN: Duration = Duration::from_millis(1000);
+const JUDGE_WITHIN: Duration = Duration::from_millis(350);
+
+#[derive(Clone)]
+pub(super) enum Target {
+    /// The edit lives with the writing thread, which alone knows what has reached the disk.
+    File(BookPath, Arc<Mutex<Edit>>),
+    Hunk(RevisionId, usize),
+}
+
+pub struct Editor {
+    pub buffer: Buffer,
+    pub viewport: Viewport,
+    /// False in a modal keymap's normal mode.
+    pub inserting: bool,
+    /// Movement extends the selection.
+    pub selecting: bool,
+    pub needle: String,
+    pub(super) target: Target,
+    /// The buffer's version as last handed over for saving, and as last known to be on disk.
+    pub(super) sent: u64,
+    pub(super) saved: u64,
+    /// The file's text as last seen, by which a change from outside is noticed.
+    pub(super) on_disk: Option<String>,
+    /// The length already counted toward today.
+    pub(super) counted: u32,
+    /// The version that could not be saved.
+    pub(super) failed: Option<u64>,
+    pub(super) save_due: Option<Instant>,
+    pub(super) judge_due: Option<Instant>,
+}
+
+impl Editor {
+    pub(super) fn new(target: Target, buffer: Buffer, inserting: bool) -> Self {
+        Self {
+            buffer,
+            viewport: Viewport::default(),
+            inserting,
+            selecting: false,
+            needle: String::new(),
+            target,
+            sent: 0,
+            saved: 0,
+            on_disk: None,
+            counted: 0,
+            failed: None,
+            save_due: None,
+            judge_due: None,
+        }
+    }
+
+    pub fn file(&self) -> Option<&BookPath> {
+        match &self.target {
+            Target::File(path, _) => Some(path),
+            Target::Hunk(..) => None,
+        }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failed.is_some()
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.save_due.into_iter().chain(self.judge_due).min()
+    }
+
+    pub fn reveal(&mut self, area: Rect) {
+        self.viewport.reveal(Page::new(self.buffer.text(), area), self.buffer.caret());
+    }
+
+    /// Runs `change` on the buffer, and sets the clocks if the text is different afterwards.
+    pub(super) fn change(&mut self, area: Rect, change: impl FnOnce(&mut Buffer)) {
+        let version = self.buffer.version;
+        change(&mut self.buffer);
+        if self.buffer.version != version {
+            self.selecting = false;
+            if self.file().is_some() {
+                self.save_due.get_or_insert(Instant::now() + SAVE_WITHIN);
+                self.judge_due.get_or_insert(Instant::now() + JUDGE_WITHIN);
+            }
+        }
+        self.reveal(area);
+    }
+
+    /// Movement, typing keys and modes.
+    pub(super) fn act(&mut self, action: Action, area: Rect, extend: bool) {
+        let extend = extend || self.selecting;
+        let paragraph = Page::paragraph_at(self.buffer.text(), self.buffer.caret());
+        match action {
+            Action::Select => self.selecting = !self.selecting,
+            Action::InsertMode | Action::Append | Action::OpenBelow => (self.inserting, self.selecting) = (true, false),
+            _ => {}
+        }
+        self.change(area, |buffer| match action {
+            Action::Newline => buffer.insert("\n"),
+            Action::Select | Action::NormalMode => buffer.move_to(buffer.caret(), false),
+            Action::Append if buffer.caret() < paragraph.end => _ = buffer.travel(Action::Right, area, false),
+            Action::OpenBelow => {
+                buffer.move_to(paragraph.end, false);
+                buffer.insert("\n");
+            }
+            _ => _ = buffer.act(action) || buffer.travel(action, area, extend),
+        });
+    }
+}

@@ -1,0 +1,194 @@
+//! The threads behind the screen: one for ordered writes, one that reads the book, and one that
+//! follows the run's journal.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::desk::{Desk, Detail, Overview, Query};
+use super::shell::{Job, Shell, Update, Work};
+use crate::agent::journal::{self, Follower};
+use crate::config::Folders;
+use crate::config::shelf::Shelf;
+use crate::gate::Chain;
+use crate::store::{Changed, Store, Watch, watch_folder};
+
+/// A save is several file events, and one reload should see the end of them.
+const SETTLE: Duration = Duration::from_millis(12);
+/// A run that is killed writes nothing more, so a live one is checked this often.
+const PULSE: Duration = Duration::from_secs(1);
+
+pub enum Post {
+    Update(Update),
+    /// An update from a run, whose frames are rationed.
+    Stream(Update),
+    HungUp,
+    Panicked,
+}
+
+enum Ask {
+    Query(Query),
+    /// The author changed the book, and is waiting to see it.
+    Reload,
+    /// Somebody did.
+    Changed,
+    End,
+}
+
+pub struct Workers {
+    outbox: UnboundedSender<Post>,
+    folders: Folders,
+    ordered: Option<(Sender<Job>, JoinHandle<()>)>,
+    reader: Option<Sender<Ask>>,
+    _settings: Option<Watch>,
+}
+
+impl Workers {
+    pub fn start(outbox: UnboundedSender<Post>, folders: &Folders) -> Self {
+        let (jobs, queue) = channel::<Job>();
+        let (results, changes) = (outbox.clone(), outbox.clone());
+        let ordered = thread::spawn(move || queue.iter().for_each(|job| drop(results.send(Post::Update(job())))));
+        let (changed, burst) = channel();
+        let settings = std::fs::create_dir_all(&folders.config)
+            .ok()
+            .and_then(|()| watch_folder(&folders.config, move || changed.send(()).unwrap_or(())).ok());
+        thread::spawn(move || {
+            while burst.recv().is_ok() {
+                while burst.recv_timeout(4 * SETTLE).is_ok() {}
+                changes.send(Post::Update(Box::new(|app| app.reload_look()))).ok();
+            }
+        });
+        Self { outbox, folders: folders.clone(), ordered: Some((jobs, ordered)), reader: None, _settings: settings }
+    }
+
+    pub fn take(&mut self, work: Work) {
+        match work {
+            Work::Ordered(job) => _ = self.ordered.as_ref().map(|(jobs, _)| jobs.send(job)),
+            Work::Background(job) => {
+                let outbox = self.outbox.clone();
+                thread::spawn(move || outbox.send(Post::Update(job())).is_ok());
+            }
+            Work::Query(query) => self.ask(Ask::Query(query)),
+            Work::Reload => self.ask(Ask::Reload),
+            Work::Follow(store) => {
+                self.ask(Ask::End);
+                self.reader =
+                    store.map(|store| follow(Link { store, outbox: self.outbox.clone() }, self.folders.clone()));
+            }
+        }
+    }
+
+    fn ask(&self, ask: Ask) {
+        self.reader.as_ref().map(|reader| reader.send(ask));
+    }
+
+    /// Waits for every write that has been asked for.
+    pub fn finish(&mut self) {
+        if let Some((jobs, thread)) = self.ordered.take() {
+            drop(jobs);
+            thread.join().ok();
+        }
+    }
+}
+
+/// A book, and the way back to its desk.
+#[derive(Clone)]
+struct Link {
+    store: Store,
+    outbox: UnboundedSender<Post>,
+}
+
+impl Link {
+    /// Dropped if the author has gone to another book meanwhile.
+    fn post(&self, as_post: fn(Update) -> Post, update: impl FnOnce(&mut Desk, &mut Shell) + Send + 'static) {
+        let root = self.store.root().to_owned();
+        let update: Update = Box::new(move |app| {
+            app.on_desk(|desk, shell| {
+                if desk.store.root() == root {
+                    update(desk, shell)
+                }
+            })
+        });
+        self.outbox.send(as_post(update)).ok();
+    }
+}
+
+fn follow(link: Link, folders: Folders) -> Sender<Ask> {
+    let ((asks, asked), (wake, woken)) = (channel(), channel());
+    let (changed, follower) = (asks.clone(), link.clone());
+    thread::spawn(move || follow_journal(&follower, &woken));
+    thread::spawn(move || {
+        let watch = link.store.watch(journal::FILE, move |change| match change {
+            Changed::Book => changed.send(Ask::Changed).unwrap_or(()),
+            Changed::State => wake.send(()).unwrap_or(()),
+        });
+        if let Err(error) = watch.as_ref().map_err(Clone::clone) {
+            link.post(Post::Update, move |_, shell| shell.complain(&error));
+        }
+        let root = link.store.root().to_owned();
+        // The shelf is a convenience, and no reason to disturb anyone.
+        thread::spawn(move || Shelf::remember(&folders, &root).is_ok());
+        read_book(&link, &asked);
+    });
+    asks
+}
+
+/// Answers the latest query from one snapshot, until the book changes.
+fn read_book(link: &Link, asked: &Receiver<Ask>) {
+    let mut query: Option<Query> = None;
+    let mut post: fn(Update) -> Post = Post::Update;
+    loop {
+        let snapshot = link.store.snapshot();
+        let chain = snapshot.as_ref().map(|snapshot| Chain::new(snapshot)).map_err(Clone::clone);
+        let overview = chain.as_ref().map_err(Clone::clone).and_then(Overview::of);
+        link.post(post, move |desk, shell| desk.show_overview(shell, overview));
+        let mut stale = false;
+        while !stale {
+            if let Some(query) = &query {
+                let detail = Detail::of(&link.store, chain.as_ref().ok(), query);
+                link.post(post, move |desk, shell| desk.show_detail(shell, detail));
+            }
+            let Ok(first) = asked.recv() else { return };
+            if matches!(first, Ask::Changed) {
+                thread::sleep(SETTLE);
+            }
+            post = if link.store.is_running() { Post::Stream } else { Post::Update };
+            for ask in [first].into_iter().chain(asked.try_iter()) {
+                match ask {
+                    Ask::Query(latest) => (query, post) = (Some(latest), Post::Update),
+                    Ask::Reload => (stale, post) = (true, Post::Update),
+                    Ask::Changed => stale = true,
+                    Ask::End => return,
+                }
+            }
+        }
+    }
+}
+
+fn follow_journal(link: &Link, woken: &Receiver<()>) {
+    let mut follower = Follower::new(&link.store);
+    let (mut was_running, mut first) = (false, true);
+    loop {
+        // Asked before reading, so that a run's last events never arrive after news of its end.
+        let mut running = link.store.is_running();
+        let events = follower.news();
+        running |=
+            events.iter().any(|event| matches!(event, journal::Event::Started { .. })) && link.store.is_running();
+        if was_running && !running {
+            // Only a run that was killed leaves text to recover, and that shows in the queue.
+            Store::open(link.store.root()).ok();
+        }
+        if !events.is_empty() || running != was_running {
+            link.post(Post::Stream, move |desk, shell| desk.follow_run(shell, events, running, first));
+        }
+        (was_running, first) = (running, false);
+        let next = if running { woken.recv_timeout(PULSE) } else { woken.recv().map_err(Into::into) };
+        if next == Err(RecvTimeoutError::Disconnected) {
+            return;
+        }
+        thread::sleep(SETTLE);
+        woken.try_iter().for_each(drop);
+    }
+}

@@ -1,6 +1,6 @@
 //! inkgate: a terminal workstation for writing a long novel with language models.
 //!
-//! Each module imports only from the groups above its own. `tests/architecture.rs` holds that.
+//! Each module imports only from the groups above its own. `tests/suite/architecture.rs` holds that.
 
 pub mod message;
 

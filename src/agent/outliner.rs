@@ -17,7 +17,8 @@ const TRIES: usize = 3;
 const LONGEST_REPLY: usize = 8 << 10;
 
 pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
-    let (basis, briefing) = (Basis::of(chain.book, Folder::Cards, id)?, Briefing::for_planning(chain, id)?);
+    let (basis, briefing) =
+        (Basis::of(session.store, chain.book, Folder::Cards, id)?, Briefing::for_planning(chain, id)?);
     let mut problems = Vec::new();
     for attempt in 1..=TRIES {
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;

@@ -24,7 +24,8 @@ struct Tried {
 }
 
 pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
-    let (basis, work, card) = (Basis::of(chain.book, Folder::Drafts, id)?, chain.book.work(id)?, chain.book.card(id)?);
+    let (basis, work, card) =
+        (Basis::of(session.store, chain.book, Folder::Drafts, id)?, chain.book.work(id)?, chain.book.card(id)?);
     let before = chain.check_candidate(id, &basis.text)?;
     let (true, Step::Try { strategy, spent }) = (before.is_blocked(), ladder::next(&work, card.as_ref())) else {
         return Ok(Landed::InPlace);

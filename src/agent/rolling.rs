@@ -127,9 +127,6 @@ impl Run<'_> {
         self.begin()?;
         let store = self.session.store;
         loop {
-            if store.branch()? != self.branch {
-                return Err(refused!("run.branch_switched"));
-            }
             let snapshot = store.snapshot()?;
             let chain = Chain::new(&snapshot);
             self.count_passed(&chain)?;
@@ -166,7 +163,9 @@ impl Run<'_> {
                 }
                 _ => return Ok(Outcome::AuthorsTurn),
             };
-            if let Landed::Proposed(proposal) = landed {
+            if store.branch()? != self.branch {
+                return Err(refused!("run.branch_switched"));
+            } else if let Landed::Proposed(proposal) = landed {
                 return Err(refused!("run.proposed", chapter = id, id = proposal));
             }
         }

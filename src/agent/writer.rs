@@ -26,7 +26,7 @@ pub(super) fn longest_reply(window: Window, language: Language) -> usize {
 pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
     let (book, settings) = (chain.book, chain.book.settings());
     let (basis, briefing, card) =
-        (Basis::of(book, Folder::Drafts, id)?, Briefing::for_prose(chain, id)?, book.card(id)?);
+        (Basis::of(session.store, book, Folder::Drafts, id)?, Briefing::for_prose(chain, id)?, book.card(id)?);
     briefing.cuts.iter().for_each(|cut| session.journal.note(cut.clone()));
     let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
     let title = card.as_ref().map_or("", |card| &card.title);

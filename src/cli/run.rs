@@ -26,7 +26,7 @@ pub(super) fn run(context: &Context<'_>, run: &Run) -> Result<Exit> {
     if run.detach {
         models?;
         let id = process::spawn(&store, chapters, grant.as_ref())?;
-        out.tell(&msg!("run.detached", process = id));
+        out.tell(&msg!("run.detached", process = id.to_string()));
         out.document(&json!({ "detached": true, "process": id }));
         return Ok(Exit::Done);
     }

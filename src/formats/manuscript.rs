@@ -155,7 +155,9 @@ impl Manuscript {
             let decoded = source::read(path, encoding)?;
             let page = Page::new(&decoded.text);
             let first = page.lines.iter().position(|line| !line.is_empty());
-            let headed = first.filter(|&line| page.headings[line].is_some() || page.lines[line].starts_with('#'));
+            let headed = first.filter(|&line| {
+                page.lines[line].starts_with('#') || (page.headings[line].is_some() && line + 1 < page.lines.len())
+            });
             let id = ChapterId::numbered(number.filter(|_| numbered).unwrap_or(position));
             let body = page.prose(headed.map_or(0, |line| line + 1), page.lines.len());
             manuscript.chapters.push(unit(id, headed.map_or(&stem(path), |line| page.lines[line]), &body));

@@ -75,14 +75,16 @@ impl Scale {
     }
 }
 
-/// The spread that chance alone gives a text of this size. No band is narrower.
-fn noise(metric: Metric, features: &Features) -> f64 {
-    let of = |count: usize| 1.0 / (count.max(1) as f64).sqrt();
+/// The spread that chance alone gives a text of this size by an author whose mean is `usual`.
+/// No band is narrower.
+fn noise(metric: Metric, features: &Features, usual: f64) -> f64 {
+    let of = |count: f64| 1.0 / count.max(1.0).sqrt();
+    let length = f64::from(features.length);
     match metric {
-        Metric::Length | Metric::Sentence => (0.7 * of(features.sentences as usize)).max(0.08),
-        Metric::Paragraph => (0.8 * of(features.paragraphs.len())).max(0.12),
-        Metric::Dialogue => (0.5 * of(features.paragraphs.len())).max(0.08),
-        _ => (0.5 * 1000_f64.sqrt() * of(features.length as usize)).max(0.3),
+        Metric::Length | Metric::Sentence => (0.7 * of(length / usual)).max(0.08),
+        Metric::Paragraph => (0.8 * of(length / usual)).max(0.12),
+        Metric::Dialogue => (0.5 * of(features.paragraphs.len() as f64)).max(0.08),
+        _ => (0.5 * 1000_f64.sqrt() * of(length)).max(0.3),
     }
 }
 
@@ -149,10 +151,11 @@ impl Style {
             let values = || baseline.iter().map(|sample| sample.scaled[metric as usize]);
             let mean = values().sum::<f64>() / count;
             let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-            // A few chapters understate how much an author varies.
-            let spread =
-                variance.sqrt().max(noise(metric, features)) * (1.0 + 2.0 / count).sqrt() * allowance(role, metric);
             let scale = Scale::of(metric);
+            // A few chapters understate how much an author varies.
+            let spread = variance.sqrt().max(noise(metric, features, scale.back(mean)))
+                * (1.0 + 2.0 / count).sqrt()
+                * allowance(role, metric);
             let edge = |side: f64| metric.round(scale.back(mean + side * REACH * spread));
             let distance = (scale.onto(metrics.get(metric)) - mean).abs() / spread;
             style.norms[metric as usize] = Some(Norm { band: Band { low: edge(-1.0), high: edge(1.0) }, distance });

@@ -9,34 +9,37 @@ use crate::story::{
     Attempt, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Source, Status, Strategy, Usage, Work,
 };
 
-/// What an agent saw when it began: its file, its card and the chapter before.
+/// What an agent saw when it began: the branch, its file, its card and the chapter before.
 #[derive(Debug, Clone)]
 pub struct Basis {
     pub id: ChapterId,
     pub path: BookPath,
     /// The file's text, which is empty if there was no file.
     pub text: String,
+    branch: String,
     card: Option<TextHash>,
     previous: Option<TextHash>,
 }
 
 impl Basis {
-    pub fn of(book: &dyn Book, folder: Folder, id: ChapterId) -> Result<Self> {
+    pub fn of(store: &Store, book: &dyn Book, folder: Folder, id: ChapterId) -> Result<Self> {
         let path = book.path(folder, id);
         // A plan does not rest on the wording of the chapter before.
         let previous = book.before(id).filter(|_| folder == Folder::Drafts);
         Ok(Self {
             id,
             text: book.read(&path)?.unwrap_or_default(),
+            branch: store.branch()?,
             card: book.card(id)?.map(|card| card.hash),
             previous: previous.map(|(_, path)| book.features(path)).transpose()?.map(|features| features.hash),
             path,
         })
     }
 
-    fn check(&self, book: &dyn Book, folder: Folder) -> Result<()> {
-        let now = Self::of(book, folder, self.id)?;
-        let same = now.path == self.path
+    fn check(&self, store: &Store, book: &dyn Book, folder: Folder) -> Result<()> {
+        let now = Self::of(store, book, folder, self.id)?;
+        let same = now.branch == self.branch
+            && now.path == self.path
             && TextHash::of(&now.text) == TextHash::of(&self.text)
             && now.card == self.card
             && now.previous == self.previous;
@@ -78,7 +81,7 @@ fn propose(store: &Store, actor: Actor<'_>, basis: &Basis, revision: &Revision, 
 pub fn write_card(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
     let actor = Actor::Outliner(basis.id);
     let direct = store.transact(actor, |transaction| {
-        basis.check(transaction.book(), Folder::Cards)?;
+        basis.check(store, transaction.book(), Folder::Cards)?;
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
             work.card = Some(TextHash::of(text));
@@ -92,7 +95,7 @@ pub fn write_card(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Res
 pub fn write_draft(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
     let actor = Actor::Writer(basis.id);
     let direct = store.transact(actor, |transaction| {
-        basis.check(transaction.book(), Folder::Drafts)?;
+        basis.check(store, transaction.book(), Folder::Drafts)?;
         let ending = plan::ending_before(transaction.book(), basis.id)?;
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
@@ -137,7 +140,7 @@ pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Lan
     };
     let direct = store.transact(actor, |transaction| {
         for change in repair.revision.changes.iter().filter(|_| kept) {
-            basis.check(transaction.book(), Folder::Drafts)?;
+            basis.check(store, transaction.book(), Folder::Drafts)?;
             transaction.write(change.path.clone(), &change.text);
             transaction
                 .update(Work::path(basis.id), |work: &mut Work| work.draft = Some(TextHash::of(&change.text)))?;

@@ -71,10 +71,14 @@ pub fn summary(manuscript: &Manuscript, lengths: &[u32]) -> Message {
     let extra = manuscript.chapters.iter().filter(|unit| unit.id.is_lettered()).count();
     let (count, length) =
         (manuscript.chapters.len() - extra, lengths.iter().map(|&length| u64::from(length)).sum::<u64>());
+    let chapters = if extra == 0 {
+        msg!("import.chapters", count = count)
+    } else {
+        msg!("import.with_extras", count = count, extra = extra)
+    };
     msg!(
         "import.summary",
-        count = count,
-        extra = extra,
+        chapters = chapters,
         length = length,
         unit = manuscript.language.unit(),
         encoding = manuscript.encoding

@@ -6,7 +6,7 @@ use super::outline;
 use crate::gate::{Chain, HiddenNames};
 use crate::message::{Message, Result};
 use crate::msg;
-use crate::prose::{self, Language, LineKind, Scan};
+use crate::prose::{self, Gap, Language, LineKind, Scan, Span, Token};
 use crate::story::{BookPath, Card, ChapterId, Character, Folder, Window, without_comments};
 
 /// Limits in Chinese characters. English needs about three characters for each.
@@ -211,13 +211,18 @@ impl Gatherer<'_> {
                 kept.push(line.to_owned());
                 continue;
             }
-            scan.read(line, prose::Span::new(0..line.len()));
+            scan.read(line, Span::new(0..line.len()));
+            // An opening quote belongs to the sentence after it.
+            let seam = |pair: &[Token]| {
+                let between = Span::between(pair[0].span.end, pair[1].span.start);
+                between.of(line).find([' ', '“', '「', '『']).map_or(between.end.byte(), |at| between.start.byte() + at)
+            };
             let cuts: Vec<usize> = [0]
                 .into_iter()
-                .chain(scan.sentences().skip(1).map(|sentence| sentence[0].span.start.byte()))
+                .chain(scan.tokens.windows(2).filter(|pair| pair[1].gap == Gap::Stop).map(seam))
                 .chain([line.len()])
                 .collect();
-            let sentences = cuts.windows(2).map(|pair| prose::Span::new(pair[0]..pair[1]));
+            let sentences = cuts.windows(2).map(|pair| Span::new(pair[0]..pair[1]));
             let rest: String = sentences
                 .filter(|sentence| !mentions.iter().any(|mention| mention.span.overlaps(*sentence)))
                 .map(|sentence| sentence.of(line))

@@ -94,7 +94,8 @@ impl Catalogue {
     fn word(&self, arg: &Arg) -> String {
         match arg {
             Arg::Text(text) => text.clone(),
-            Arg::Count(count) => count.to_string(),
+            Arg::Count(count @ ..10_000) => count.to_string(),
+            Arg::Count(count) => super::grouped(*count),
             Arg::Message(message) => self.say(message),
             Arg::List(items) => {
                 let are_sentences =

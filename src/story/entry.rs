@@ -19,13 +19,20 @@ const LABELS: &[(Label, &[&str])] = &[
     (Label::Status, &["status", "状态"]),
 ];
 
-/// The heading, then the file's name, then the listed other names.
+fn file_name(path: &BookPath) -> String {
+    path.stem().replace(['-', '_'], " ")
+}
+
+/// The heading, or the file's name if there is none, and then the listed other names.
 fn names(path: &BookPath, form: &Form<Label>, others: Label) -> Vec<String> {
-    let mut names = vec![form.title.clone(), path.stem().replace(['-', '_'], " ")];
-    names.retain(|name| !name.is_empty());
-    names.dedup_by(|one, other| same_name(one, other));
-    names.extend(form.list(others));
-    names
+    [if form.title.is_empty() { file_name(path) } else { form.title.clone() }]
+        .into_iter()
+        .chain(form.list(others))
+        .collect()
+}
+
+fn answers_to(path: &BookPath, names: &[String], name: &str) -> bool {
+    names.iter().any(|own| same_name(own, name)) || same_name(&file_name(path), name)
 }
 
 fn same_name(one: &str, other: &str) -> bool {
@@ -46,7 +53,7 @@ impl Character {
 
     /// Who a card means by `name`: an exact name or alias, or else one person's given or family name.
     pub fn find<'a>(cast: &'a [Self], name: &str) -> Option<&'a Self> {
-        let exact = cast.iter().find(|one| one.names.iter().any(|own| same_name(own, name)));
+        let exact = cast.iter().find(|one| answers_to(&one.path, &one.names, name));
         let mut partly = cast
             .iter()
             .filter(|one| one.names.iter().take(1).flat_map(|own| own.split(' ')).any(|part| same_name(part, name)));
@@ -77,6 +84,6 @@ impl Lore {
     }
 
     pub fn is_called(&self, name: &str) -> bool {
-        self.names.iter().any(|own| same_name(own, name))
+        answers_to(&self.path, &self.names, name)
     }
 }

@@ -89,6 +89,7 @@ impl App {
             self.held.front().is_some_and(|input| self.is_ready_for(input)).then(|| self.held.pop_front()).flatten()
         {
             self.take(input);
+            self.on_desk(Desk::settle);
         }
     }
 

@@ -157,7 +157,10 @@ fn read_book(link: &Link, asked: &Receiver<Ask>) {
             post = if link.store.is_running() { Post::Stream } else { Post::Update };
             for ask in [first].into_iter().chain(asked.try_iter()) {
                 match ask {
-                    Ask::Query(latest) => (query, post) = (Some(latest), Post::Update),
+                    Ask::Query(latest) => {
+                        post = if latest.streamed.is_some() { post } else { Post::Update };
+                        query = Some(latest);
+                    }
                     Ask::Reload => (stale, post) = (true, Post::Update),
                     Ask::Changed => stale = true,
                     Ask::End => return,

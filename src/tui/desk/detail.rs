@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::diff::Comparison;
-use crate::gate::{self, Chain, Finding, Report};
+use crate::gate::{self, Chain, Finding, Report, Rule};
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::revisions::Preview;
@@ -51,6 +51,8 @@ pub struct Query {
     pub dropped: BTreeSet<usize>,
     /// The editor's file, its text and that text's version.
     pub typed: Option<(BookPath, String, u64)>,
+    /// What a run has written of the subject so far.
+    pub streamed: Option<String>,
 }
 
 #[derive(Default)]
@@ -95,6 +97,16 @@ impl Detail {
 
     fn fill(&mut self, chain: &Chain<'_>, query: &Query) -> Result<()> {
         let book = chain.book;
+        if let (Subject::Chapter(id), Some(streamed)) = (&query.subject, &query.streamed) {
+            let mut report = chain.check_candidate(*id, streamed)?;
+            // Of course it is short and unfinished.
+            let is_long = report.features.length > report.window.max;
+            report
+                .findings
+                .retain(|finding| finding.rule != Rule::Truncation && (finding.rule != Rule::Length || is_long));
+            (self.deltas, self.report) = (against_previous(chain, &report), Some(report));
+            return Ok(());
+        }
         let path = match (&query.subject, &query.typed) {
             (Subject::Revision(id), _) => return self.fill_revision(chain, book.revision(*id)?, &query.dropped),
             (Subject::Versions(versions), _) => return self.fill_versions(chain, &versions.change),

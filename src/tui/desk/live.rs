@@ -1,5 +1,7 @@
 //! The run as the journal tells it, and starting and stopping one.
 
+use std::time::{Duration, Instant};
+
 use super::{Desk, Pane, Subject, View};
 use crate::agent::journal::Event;
 use crate::agent::{Models, Outcome, Summary, process};
@@ -18,6 +20,9 @@ use crate::tui::text::{Page, Styled, Viewport};
 /// The journal has it all. The screen keeps between this many bytes and twice as many.
 const KEPT: usize = 200_000;
 
+/// How often the gates look at a draft while it streams.
+const JUDGE_EVERY: Duration = Duration::from_millis(900);
+
 #[derive(Default)]
 pub struct Live {
     pub running: bool,
@@ -31,6 +36,7 @@ pub struct Live {
     /// The author has scrolled away from the end.
     pub browsing: bool,
     reply_start: Offset,
+    judged_at: Option<Instant>,
 }
 
 impl Live {
@@ -76,6 +82,12 @@ impl Live {
         }
     }
 
+    pub(super) fn draft_so_far(&self) -> Option<&str> {
+        let drafting = self.running && matches!(self.doing, Some((Task::Draft, _)));
+        Some(Span::between(self.reply_start, self.transcript.end()).of(&self.transcript.text))
+            .filter(|text| drafting && !text.is_empty())
+    }
+
     pub(super) fn keep_up(&mut self, area: ratatui::layout::Rect) {
         if !self.browsing {
             self.viewport.reveal(Page::new(&self.transcript.text, area), self.transcript.end());
@@ -102,8 +114,18 @@ impl Desk {
             self.look_at(shell, Subject::Chapter(chapter));
         }
         self.live.keep_up(self.layout(shell).text);
+        if self.view == View::Live
+            && self.live.draft_so_far().is_some()
+            && self.live.judged_at.is_none_or(|at| at.elapsed() > JUDGE_EVERY)
+        {
+            self.live.judged_at = Some(Instant::now());
+            self.requery(shell);
+        }
+        self.settle(shell);
         if (finishes || died) && !catching_up {
-            shell.warn(&self.live.summary.as_ref().map_or_else(|| msg!("live.died"), Summary::headline));
+            if self.view != View::Live {
+                shell.warn(&self.live.summary.as_ref().map_or_else(|| msg!("live.died"), Summary::headline));
+            }
             shell.effects.extend(shell.look.settings.bell.then_some(Effect::Bell));
         }
     }

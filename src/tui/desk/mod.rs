@@ -89,6 +89,8 @@ pub struct Desk {
     /// The last query's number, and that of the last one that changed what is shown.
     serial: u64,
     awaited: u64,
+    /// The last query was about a run's text, and not about a file.
+    judging_stream: bool,
     /// The file to be editing when the book next opens.
     resume: Option<(BookPath, Offset)>,
 }
@@ -133,12 +135,20 @@ impl Desk {
             jumped: None,
             serial: 0,
             awaited: 1,
+            judging_stream: false,
             resume: place.editing,
         }
     }
 
     pub fn layout(&self, shell: &Shell) -> Layout {
         layout::desk(self, shell.area)
+    }
+
+    /// Asks about the file again once the run's text is no longer what is shown.
+    pub fn settle(&mut self, shell: &mut Shell) {
+        if self.judging_stream && (self.view != View::Live || self.live.draft_so_far().is_none()) {
+            self.query(shell);
+        }
     }
 
     /// The detail on screen is not yet that of the selection.
@@ -158,7 +168,15 @@ impl Desk {
             .editor
             .as_ref()
             .and_then(|editor| Some((editor.file()?.clone(), editor.buffer.text().to_owned(), editor.buffer.version)));
-        shell.order(Work::Query(Query { serial: self.serial, subject, dropped: self.dropped.clone(), typed }));
+        let streamed = self.live.draft_so_far().filter(|_| self.view == View::Live).map(str::to_owned);
+        self.judging_stream = streamed.is_some();
+        shell.order(Work::Query(Query {
+            serial: self.serial,
+            subject,
+            dropped: self.dropped.clone(),
+            typed,
+            streamed,
+        }));
     }
 
     fn query(&mut self, shell: &mut Shell) {

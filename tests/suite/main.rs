@@ -1,0 +1,21 @@
+//! Behaviour, through the real binary, real git, real HTTP and a real pseudo-terminal. One test
+//! program, because each one costs a link.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod architecture;
+mod bad_input;
+mod corpus;
+mod editor;
+mod gates;
+mod import;
+mod models;
+mod properties;
+mod repair;
+mod review;
+mod rolling;
+mod screens;
+mod store;
+mod terminal;
+mod workstation;

@@ -23,7 +23,8 @@ pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: Chapt
     for attempt in 1..=TRIES {
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;
         let reply = session.ask(&Prompt::card(&briefing, attempt > 1)?, attempt, &mut spool, LONGEST_REPLY).await?;
-        let card = Card::parse(completed(&basis.text, &card_in(&reply.text, briefing.language)));
+        let card =
+            completed(&Card::parse(basis.text.clone()), &card_in(&reply.text, briefing.language), briefing.language);
         problems = if reply.finish == Finish::Complete { card.problems } else { vec![msg!("card.cut")] };
         if problems.is_empty() {
             let landed = agent::write_card(session.store, &basis, &card.text, session.bill())?;
@@ -37,7 +38,7 @@ pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: Chapt
 }
 
 /// The card in a reply that is either the card form or JSON, without what is said around it.
-fn card_in(reply: &str, language: Language) -> String {
+fn card_in(reply: &str, language: Language) -> Card {
     let reply = strip_fences(reply);
     let json = reply
         .find('{')
@@ -46,9 +47,8 @@ fn card_in(reply: &str, language: Language) -> String {
     if let Some(object) = json.filter(|object| object[Field::Goal.id()].is_string()) {
         let text =
             |key: &str| object[key].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-        let colon = if language == Language::Chinese { "：" } else { ": " };
-        let fields = Field::REQUIRED.map(|field| format!("- {}{colon}{}\n", field.label(language), text(field.id())));
-        return format!("# {}\n{}", prose::excerpt(&text("title"), 60), fields.concat());
+        let fields = Field::REQUIRED.into_iter().map(|field| (field, text(field.id())));
+        return Card::parse(format!("# {}", prose::excerpt(&text("title"), 60))).with(fields, language);
     }
     let start = prose::lines(&reply)
         .find(|line| line.kind == LineKind::Heading || line.span.of(&reply).starts_with(['-', '*']));
@@ -59,24 +59,27 @@ fn card_in(reply: &str, language: Language) -> String {
     {
         card = &card[..next];
     }
-    format!("{}\n", card.trim())
+    Card::parse(format!("{}\n", card.trim()))
 }
 
-/// A completed card still hides and forbids all that the author's did, whatever the model dropped.
-fn completed(original: &str, reply: &str) -> String {
-    let (was, now) = (Card::parse(original.to_owned()), Card::parse(reply.to_owned()));
-    let language = Language::of(reply);
-    let lists = [
-        (Field::Cast, was.cast, now.cast),
-        (Field::Hidden, was.hidden, now.hidden),
-        (Field::Forbid, was.forbid, now.forbid),
-        (Field::Needs, was.needs, now.needs),
-    ];
-    let mut restored = String::new();
-    for (field, mut was, now) in lists {
-        was.retain(|item| !now.contains(item));
-        restored.extend((!was.is_empty()).then(|| format!("- {}: {}\n", field.label(language), was.join(", "))));
+/// The card that a reply makes of `original`, which is empty for a new one.
+fn completed(original: &Card, reply: &Card, language: Language) -> Card {
+    const AUTHORS: [Field; 2] = [Field::Length, Field::By];
+    const CONTRACT: [Field; 6] = [Field::Cast, Field::Hidden, Field::Forbid, Field::Needs, Field::Final, Field::Role];
+    let from = |card: &Card, fields: &[Field]| {
+        fields.iter().filter_map(|&field| Some((field, card.value(field)?))).collect::<Vec<_>>().into_iter()
+    };
+    let missing: Vec<Field> = Field::REQUIRED.into_iter().filter(|&field| original.value(field).is_none()).collect();
+    let filled = original.without(&missing).with(from(reply, &missing), language);
+    if !original.text.trim().is_empty() && filled.problems.is_empty() {
+        return filled;
     }
-    let (head, scenes) = reply.split_at(reply.find("\n\n## ").map_or(reply.len(), |at| at + 1));
-    format!("{head}{restored}{scenes}")
+    // A model never sets its own length, and its rewording keeps what the author set that is sound.
+    let is_sound = |field: &Field| {
+        let alone = Card::parse(String::new()).with(from(original, &[*field]), language);
+        // A card of one line has one problem whatever it says: the fields that it lacks.
+        original.value(*field).is_some() && alone.problems.len() == 1
+    };
+    let kept: Vec<Field> = AUTHORS.into_iter().chain(CONTRACT).filter(is_sound).collect();
+    reply.without(&[&AUTHORS[..], &kept].concat()).with(from(original, &kept), language)
 }

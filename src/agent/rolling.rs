@@ -54,6 +54,9 @@ pub struct Summary {
 
 impl Summary {
     pub fn headline(&self) -> Message {
+        if self.asked == 0 && self.outcome == Outcome::AuthorsTurn {
+            return msg!("run.no_room");
+        }
         msg!(
             "run.summary",
             outcome = Message::named("outcome", self.outcome.id()),

@@ -10,6 +10,7 @@ use super::{Context, Exit, Output};
 use crate::gate::{Chain, Finding, Report, Rule, Severity, StyleStatus};
 use crate::message::{Message, Result};
 use crate::ops::inspect;
+use crate::plan::unlock_of;
 use crate::present::Entrance;
 use crate::store::read_outside;
 use crate::story::{Band, Metric};
@@ -108,6 +109,17 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
             .collect();
         if let [(_, Ok(report))] = &judged[..] {
             lines.extend(metric_lines(out, report));
+        }
+        for (_, report) in reports().filter(|(_, report)| report.is_blocked()) {
+            let unlock = unlock_of(chain.book, report)?;
+            lines.extend(unlock.map(|unlock| {
+                out.words.say(&msg!(
+                    "check.unlocked",
+                    chapter = report.id,
+                    person = unlock.person,
+                    reason = unlock.reason
+                ))
+            }));
         }
         let warnings = reports()
             .flat_map(|(_, report)| &report.findings)

@@ -4,7 +4,7 @@ use super::Window;
 use super::form::Form;
 use crate::message::Message;
 use crate::msg;
-use crate::prose::{Phrases, TextHash};
+use crate::prose::{Language, Phrases, TextHash};
 
 crate::named_enum! {
     pub enum Field {
@@ -55,8 +55,8 @@ impl Field {
     pub const REQUIRED: [Self; 7] =
         [Self::Goal, Self::Opening, Self::Obstacle, Self::Payoff, Self::Change, Self::Threads, Self::Hook];
 
-    pub fn label(self, language: crate::prose::Language) -> &'static str {
-        LABELS[self as usize].1[usize::from(language == crate::prose::Language::Chinese)]
+    pub fn label(self, language: Language) -> &'static str {
+        LABELS[self as usize].1[usize::from(language == Language::Chinese)]
     }
 }
 
@@ -147,6 +147,26 @@ impl Card {
             Some(Length::About(target)) => book.around(target),
             Some(Length::Between(min, max)) => Window::between(min, max),
         }
+    }
+
+    /// What the card says for one field, on one line.
+    pub fn value(&self, field: Field) -> Option<String> {
+        Form::parse(&self.text, LABELS).value(field).map(|value| value.replace('\n', ", "))
+    }
+
+    /// The same card with no line for any of `fields`.
+    pub fn without(&self, fields: &[Field]) -> Self {
+        let is_kept = |line: &&str| !fields.iter().any(|&field| Form::parse(line, LABELS).has(field));
+        Self::parse(self.text.split_inclusive('\n').filter(is_kept).collect())
+    }
+
+    /// The same card with these lines added above its scenes.
+    pub fn with(&self, fields: impl Iterator<Item = (Field, String)>, language: Language) -> Self {
+        let colon = if language == Language::Chinese { "：" } else { ": " };
+        let lines: String =
+            fields.map(|(field, value)| format!("- {}{colon}{value}\n", field.label(language))).collect();
+        let (head, scenes) = self.text.split_at(self.text.find("\n##").unwrap_or(self.text.len()));
+        Self::parse(format!("{}\n{lines}{scenes}", head.trim_end()))
     }
 
     /// Ignores case, spacing and punctuation, so that only a real change opens a new budget.

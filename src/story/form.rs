@@ -50,8 +50,7 @@ impl<L: Copy + PartialEq> Form<L> {
                 Some((labels.iter().find(|(_, names)| names.contains(&label.as_str()))?.0, value))
             });
             // A scene may be called "Opening", so under a subheading only an unused label is a field.
-            let field =
-                known.filter(|(label, _)| section.is_none() || (indent == 0 && form.all(*label).next().is_none()));
+            let field = known.filter(|(label, _)| section.is_none() || (indent == 0 && !form.has(*label)));
             match (field, form.fields.last_mut(), &section) {
                 (Some((label, value)), ..) => {
                     form.fields.push((label, value.to_owned()));
@@ -73,6 +72,10 @@ impl<L: Copy + PartialEq> Form<L> {
 
     fn all(&self, label: L) -> impl Iterator<Item = &str> {
         self.fields.iter().filter(move |(own, _)| *own == label).map(|(_, value)| value.trim())
+    }
+
+    pub fn has(&self, label: L) -> bool {
+        self.all(label).next().is_some()
     }
 
     pub fn value(&self, label: L) -> Option<&str> {

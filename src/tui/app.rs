@@ -67,7 +67,7 @@ impl App {
             busy: 0,
             effects: Vec::new(),
         };
-        mistakes.iter().for_each(|mistake| shell.complain(mistake));
+        shell.point_out(&mistakes);
         let screen = match Store::find(folder)? {
             Some(root) => Screen::Desk(Box::new(Desk::open(Desk::store_at(&root)?, &mut shell))),
             None => Screen::Shelf(Shelf::open(&mut shell)),
@@ -144,7 +144,7 @@ impl App {
     pub fn reload_look(&mut self) {
         let (look, mistakes) = Look::load(&self.shell.folders);
         self.shell.look = look;
-        mistakes.iter().for_each(|mistake| self.shell.complain(mistake));
+        self.shell.point_out(&mistakes);
         self.on_desk(Desk::fit);
     }
 

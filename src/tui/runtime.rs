@@ -28,6 +28,9 @@ const STREAM_FRAME: Duration = Duration::from_millis(80);
 /// The first frame waits this long for the book, so that it need not be drawn twice.
 const FIRST_FRAME: Duration = Duration::from_millis(150);
 
+/// Just long enough to ask for a key that has already arrived.
+const BURST: Duration = Duration::from_micros(30);
+
 pub fn run(folder: &Path, author: Author) -> Result<()> {
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         Store::open(folder)?.settings()?;
@@ -137,7 +140,7 @@ impl Runtime {
                 TerminalEvent::Resize(width, height) => self.app.update(Event::Resize(Rect::new(0, 0, width, height))),
                 _ => {}
             }
-            next = crossterm::event::poll(Duration::ZERO)?.then(crossterm::event::read).transpose()?;
+            next = crossterm::event::poll(BURST)?.then(crossterm::event::read).transpose()?;
         }
         self.draw_by(Instant::now());
         Ok(())

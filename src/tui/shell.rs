@@ -87,11 +87,24 @@ impl Shell {
 
     /// Shows the cause and the next step in full.
     pub fn complain(&mut self, error: &Error) {
+        self.show(&msg!("title.stopped"), self.explanation(error));
+    }
+
+    /// Shows what is wrong with the user's settings, in place of what was wrong with them before.
+    pub fn point_out(&mut self, mistakes: &[Error]) {
+        self.overlays.retain(|overlay| !matches!(overlay, Overlay::Notice(notice) if notice.about_settings));
+        for mistake in mistakes {
+            let notice = Notice::new(self.say(&msg!("title.settings")), self.explanation(mistake));
+            self.overlays.push(Overlay::Notice(Notice { about_settings: true, ..notice }));
+        }
+    }
+
+    fn explanation(&self, error: &Error) -> Styled {
         let mut text = Styled::new(&self.say(&error.message), Ink::Text);
         if let Some(next) = self.look.next_step(&error.message) {
             text.push(&format!("\n\n{next}"), Ink::Accent);
         }
-        self.show(&msg!("title.stopped"), text);
+        text
     }
 
     pub fn show(&mut self, title: &Message, text: Styled) {

@@ -81,7 +81,7 @@ impl Workers {
     }
 
     fn ask(&self, ask: Ask) {
-        self.reader.as_ref().map(|reader| reader.send(ask));
+        self.reader.as_ref().and_then(|reader| reader.send(ask).ok());
     }
 
     /// Waits for every write that has been asked for.

@@ -49,7 +49,7 @@ fn one_key_starts_the_next_chapter_which_is_measured_saved_and_committed() {
         .shows("today 6/5 ✓");
     eventually("autosave", || book.read("chapters/0002.md") == "# Chapter X\n\nThe tide came back. TODO more");
     terminal.press("\x14").hides("Gates").shows("The tide came back.").press("\x14").shows("Gates");
-    terminal.press(ESCAPE).shows("debt 2");
+    terminal.press(ESCAPE).hides("Editing").shows("debt 2");
     assert_eq!(book.git(&["log", "-1", "--format=%s"]), "edit 2\n");
 }
 
@@ -97,6 +97,14 @@ fn selection_clipboard_undo_and_redo() {
     terminal.press(TO_END).press(" \x16four").shows("two three one four");
     terminal.press("\x1a\x1a\x1a\x1a").shows("one two three").press("\x19").hides("one two");
     assert_eq!(closed(&book, &terminal), "two three");
+}
+
+#[test]
+fn a_long_burst_of_keys_arrives_whole() {
+    let (book, terminal) = editing("zh", "");
+    let text = chinese(1, 3000).replace("\n\n", "");
+    terminal.press(&text);
+    assert_eq!(closed(&book, &terminal), text);
 }
 
 #[test]

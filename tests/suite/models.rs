@@ -143,7 +143,8 @@ fn a_reply_at_the_output_limit_is_continued_without_its_overlap() {
 
 #[test]
 fn answers_that_are_no_chapter_say_what_they_are() {
-    let cases: [(fn() -> Answer, &str); 5] = [
+    type Case = (fn() -> Answer, &'static str);
+    let cases: [Case; 5] = [
         (|| Answer::Text(" \n".into()), "had no prose"),
         (|| Answer::Status("200 OK", "<html>Sign in</html>".into()), "not a chat completion"),
         (

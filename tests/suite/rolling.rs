@@ -190,8 +190,23 @@ fn an_authors_card_is_completed_only_by_proposal() {
     assert!(book.git(&["log", "--format=%s"]).contains("refuse 1 cards/0001.md"));
     book.run("run --approve-cards").exits(1).says("A completed card 1 waits");
     book.run("apply P1").exits(0);
-    assert!(book.read("cards/0001.md").contains("- forbid: suddenly"), "what the author forbade survives");
+    assert!(
+        book.read("cards/0001.md").starts_with(&format!("{mine}- opening: The quay at dawn\n")),
+        "only what was missing is added"
+    );
     assert_eq!(book.next_action(), "await_card_approval");
+}
+
+#[test]
+fn a_model_cannot_set_its_own_length_and_mends_a_card_without_loosening_it() {
+    let (book, _server) = connected("en", |_| Answer::Text(card("Theirs", "- length: 5\n- forbid: nothing")));
+    book.write("cards/0001.md", &card("Mine", "- role: climax\n- forbid: suddenly\n- length: 250"));
+    book.run("run").exits(1);
+    book.run("apply P1").exits(0);
+    assert_eq!(book.read("cards/0001.md"), card("Theirs", "- length: 250\n- forbid: suddenly"));
+    book.write("chapters/0001.md", "Done.");
+    book.run("run").exits(1);
+    assert_eq!(book.read("cards/0002.md"), card("Theirs", "- forbid: nothing"));
 }
 
 #[test]

@@ -28,11 +28,7 @@ fn review_apply_by_hunk_unlock_accept_and_undo() {
         chapter.contains("she crossed to") && chapter.contains("very uncomfortable") && chapter.contains("shelved it")
     );
 
-    terminal
-        .press("nu")
-        .shows("Unlock chapter 7?")
-        .shows("Roe had initialled")
-        .shows("releases your approval of the next card");
+    terminal.press("nu").shows("Unlock chapter 7?").shows("Roe had initialled").shows("releases your approval");
     terminal
         .press(ENTER)
         .shows("needs a reason")
@@ -259,8 +255,9 @@ fn user_files_patch_the_keys_and_the_theme_live_and_mistakes_name_their_line() {
     book.write_home(".config/inkgate/theme.toml", "block = \"bold #123456\"\n");
     terminal.until("the new colour", |seen| String::from_utf8_lossy(&seen.bytes).contains("38;2;18;52;86"));
     book.write_home(".config/inkgate/theme.toml", "# mine\nblock = \"bold blurple\"\n");
-    terminal.shows("line 2").shows("blurple").press(ESCAPE).hides("blurple");
+    terminal.shows("line 2").shows("blurple");
     book.write_home(".config/inkgate/theme.toml", "");
+    terminal.hides("blurple");
     book.write_home(".config/inkgate/keymap.toml", "[browse]\n\nu = \"unlcok\"\n");
     terminal.shows("line 3").shows("unlcok").press(ESCAPE).shows(" u unlock");
     book.write_home(".config/inkgate/keymap.toml", "");
@@ -278,7 +275,7 @@ fn every_bundled_theme_and_keymap_loads() {
                 book.read("../.config/inkgate/config.toml").contains(&format!("{setting} = \"{name}\""))
             });
             terminal.press("?").shows("The top line says").press(ESCAPE).hides("The top line says");
-            assert!(!terminal.output().contains("Not done"), "{name}");
+            assert!(!terminal.output().contains("mistake"), "{name}");
         }
     }
 }

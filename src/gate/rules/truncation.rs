@@ -29,6 +29,7 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     } else {
         return Ok(());
     };
-    findings.push(finding.at(last.span, ending));
+    let sentence = scan.sentences().last().map_or(last.span, |sentence| sentence[0].span.through(last.span));
+    findings.push(finding.at(sentence, ending));
     Ok(())
 }

@@ -25,10 +25,13 @@ pub enum GateRow<'a> {
 impl Desk {
     pub fn gate_rows(&self) -> Vec<GateRow<'_>> {
         let Some(report) = &self.detail.report else { return Vec::new() };
+        let in_progress = self.editor.is_some() || self.judging_stream;
+        let is_judged =
+            |rule: Rule| rule != Rule::Style && !(in_progress && matches!(rule, Rule::Length | Rule::Truncation));
         let passed = Rule::ALL
             .iter()
             .copied()
-            .filter(|&rule| rule != Rule::Style && report.findings.iter().all(|finding| finding.rule != rule));
+            .filter(|&rule| is_judged(rule) && report.findings.iter().all(|finding| finding.rule != rule));
         // Style findings are shown as their metrics' bars, the ones outside their bands first.
         let findings = report
             .findings
@@ -36,7 +39,7 @@ impl Desk {
             .filter(|finding| finding.rule != Rule::Style || finding.blocks())
             .map(GateRow::Finding);
         let mut metrics = Metric::ALL.to_vec();
-        if self.editor.is_none() {
+        if !in_progress {
             metrics.sort_by_key(|&metric| {
                 metric != Metric::Length && report.style.outside(&report.metrics).all(|(out, _)| out != metric)
             });

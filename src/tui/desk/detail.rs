@@ -98,12 +98,7 @@ impl Detail {
     fn fill(&mut self, chain: &Chain<'_>, query: &Query) -> Result<()> {
         let book = chain.book;
         if let (Subject::Chapter(id), Some(streamed)) = (&query.subject, &query.streamed) {
-            let mut report = chain.check_candidate(*id, streamed)?;
-            // Of course it is short and unfinished.
-            let is_long = report.features.length > report.window.max;
-            report
-                .findings
-                .retain(|finding| finding.rule != Rule::Truncation && (finding.rule != Rule::Length || is_long));
+            let report = in_progress(chain.check_candidate(*id, streamed)?);
             (self.deltas, self.report) = (against_previous(chain, &report), Some(report));
             return Ok(());
         }
@@ -126,7 +121,7 @@ impl Detail {
                 self.problem = problems.map(|problems| msg!("cursor.card_faulty", path = &path, problems = problems));
             }
             (Some((folder, id)), Some((_, typed, version))) => {
-                let report = chain.check_as_saved(folder, id, typed)?;
+                let report = in_progress(chain.check_as_saved(folder, id, typed)?);
                 self.deltas = against_previous(chain, &report);
                 (self.report, self.typed_version) = (Some(report), Some(*version));
             }
@@ -201,6 +196,15 @@ impl Detail {
         }
         Ok(())
     }
+}
+
+/// Text that is still being written is short and unfinished, and nobody needs telling. Its
+/// length has a bar of its own.
+fn in_progress(mut report: Report) -> Report {
+    let is_long = report.features.length > report.window.max;
+    let is_news = |finding: &Finding| finding.rule != Rule::Length || (is_long && finding.blocks());
+    report.findings.retain(|finding| finding.rule != Rule::Truncation && is_news(finding));
+    report
 }
 
 fn against_previous(chain: &Chain<'_>, report: &Report) -> Option<(Message, Vec<Delta>)> {

@@ -12,7 +12,7 @@ use crate::tui::text::{Buffer, Page, Viewport};
 
 /// How long a change may go unsaved, and unjudged.
 const SAVE_WITHIN: Duration = Duration::from_millis(1000);
-const JUDGE_WITHIN: Duration = Duration::from_millis(350);
+const JUDGE_WITHIN: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(super) enum Target {

@@ -24,11 +24,13 @@ pub struct Notice {
     pub title: String,
     pub text: Styled,
     pub viewport: Viewport,
+    /// It goes away by itself once the settings are mended.
+    pub about_settings: bool,
 }
 
 impl Notice {
     pub fn new(title: String, text: Styled) -> Self {
-        Self { title, text, viewport: Viewport::default() }
+        Self { title, text, viewport: Viewport::default(), about_settings: false }
     }
 }
 

@@ -13,7 +13,7 @@ use crossterm::style::{Print, ResetColor};
 use crossterm::terminal::{self, DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{execute, queue};
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{Signal, getpid, kill_process};
+use rustix::process::{Signal, kill_current_process_group};
 
 use painter::Painter;
 
@@ -88,7 +88,7 @@ impl Terminal {
         restore();
         // With no shell doing job control, nobody would ever resume it.
         if rustix::process::getsid(None)? != rustix::process::getpgrp() {
-            kill_process(getpid(), Signal::STOP)?;
+            kill_current_process_group(Signal::STOP)?;
         }
         self.take_over()
     }

@@ -1,5 +1,5 @@
 use crate::message::Message;
-use crate::prose::is_ideograph;
+use crate::prose::{is_ideograph, narrow};
 
 crate::named_enum! {
     pub enum Language {
@@ -11,7 +11,7 @@ crate::named_enum! {
 impl Language {
     /// Reads a name or a locale tag: `zh`, `zh_CN.UTF-8`, `English`, `中文`.
     pub fn from_tag(tag: &str) -> Option<Self> {
-        match tag.trim().to_lowercase().split(['-', '_', '.']).next()? {
+        match tag.trim().chars().map(narrow).collect::<String>().to_lowercase().split(['-', '_', '.']).next()? {
             "en" | "english" | "英文" | "英语" => Some(Self::English),
             "zh" | "chinese" | "中文" | "汉语" => Some(Self::Chinese),
             _ => None,

@@ -80,7 +80,7 @@ impl<'a> QuoteTracker<'a> {
     }
 
     fn leads(&self, start: usize) -> bool {
-        self.line[..start].trim_start_matches(['*', '_']).is_empty()
+        self.line[..start].trim_end_matches(['*', '_']).is_empty()
     }
 
     fn close(&mut self, end: usize, voice: Voice, found: &mut Vec<Quotation>) {

@@ -23,7 +23,7 @@ fn mistake(file: &str, text: &str, span: Option<std::ops::Range<usize>>, cause: 
     let line = prose::line_of(text, Offset::new(span.map_or(0, |span| span.start)));
     let source = text.lines().nth(line - 1).unwrap_or_default();
     let outside_strings = source.split('"').step_by(2).flat_map(|code| code.split('#').next());
-    match outside_strings.flat_map(str::chars).find(|&c| prose::narrow(c) != c || "“”‘’".contains(c)) {
+    match outside_strings.flat_map(str::chars).find(|&c| prose::narrow(c) != c || "“”‘’\u{a0}".contains(c)) {
         Some(mark) => failed!("error.toml_wide", path = file, line = line, mark = mark.to_string()),
         None => failed!("error.toml", path = file, line = line, cause = cause.trim()),
     }

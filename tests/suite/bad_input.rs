@@ -23,7 +23,7 @@ fn a_malformed_book_toml() {
         ("min = 100", "min = \"many\"", "book.toml, line 6"),
         ("min = 100", "min = 900", "min (900) is above max (300)"),
         ("min = 100", "min ＝ 100", "“＝” is a full-width"),
-        ("\"Low Water\"", "“Low Water”", "line 3: ““” is a full-width or curly"),
+        ("\"Low Water\"", "“Low Water”", "line 3: ““” is a full-width, curly"),
         ("\"en\"", "\"fr\"", "Use \"en\" or \"zh\""),
         ("format = 1\n", "", "needs a line such as `format = 1`"),
         ("format = 1", "format = 2\nlength2 = []", "Upgrade inkgate"),

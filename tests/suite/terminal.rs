@@ -23,9 +23,10 @@ fn closing_the_terminal_mid_sentence_and_mid_run_loses_neither() {
     assert_eq!(book.git(&["show", "HEAD:chapters/0001.md"]), "# One\n\nIt began.\nShe was halfway through the");
     assert_eq!(book.json("status")["running"], true);
 
-    let terminal = Terminal::open(&book, 100, 30);
+    let mut terminal = Terminal::open(&book, 100, 30);
     terminal.shows("Editing").shows("drafting chapter 2").press(" door.").shows("She was halfway through the door.");
     terminal.press(ESCAPE).press("o").shows("The ferry was late again").press("q");
+    assert_eq!(terminal.exit_code(), 0);
     Terminal::open(&book, 100, 30).shows("The ferry was late again");
 }
 

@@ -78,7 +78,9 @@ pub(super) fn diff(context: &Context<'_>, id: RevisionId) -> Result<Exit> {
     if let Some((path, (_, after))) = judged {
         after.findings.iter().for_each(|finding| out.line(&finding_line(out, path.as_str(), finding)));
     }
-    conflicted.inspect(|preview| out.tell(&msg!("error.conflict", id = id, path = &preview.path)));
+    if let Some(preview) = conflicted {
+        out.tell(&msg!("error.conflict", id = id, path = &preview.path));
+    }
     out.document(&json!({
         "id": id, "origin": revision.origin, "status": revision.status, "chapter": revision.chapter(), "note": revision.note, "reply": revision.reply,
         "hunks": hunks, "deltas": deltas, "conflict": conflicted.is_some(), "after": judged.map(|(_, (_, after))| chapter_json(out, after)),

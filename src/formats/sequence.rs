@@ -32,8 +32,14 @@ const BARE_BODY: usize = 400;
 
 pub fn split(text: &[&str], headings: &[Option<Heading>]) -> Split {
     let sizes = text.iter().zip(headings).map(|(line, heading)| if heading.is_some() { 0 } else { line.trim().len() });
-    let prose_before =
-        [0].into_iter().chain(sizes).scan(0, |total, size| Some(*total + size).inspect(|sum| *total = *sum)).collect();
+    let prose_before = [0]
+        .into_iter()
+        .chain(sizes)
+        .scan(0, |total, size| {
+            *total += size;
+            Some(*total)
+        })
+        .collect();
     let lines = Lines { text, headings, prose_before };
     let chains = lines.candidates().into_iter().map(|(form, all)| {
         let all = lines.without_contents(all);

@@ -24,7 +24,7 @@ pub(super) enum Retry {
     Never,
     Soon,
     After(Duration),
-    /// The request may have been refused for its `response_format`.
+    /// The request may have been refused for a field that it can do without.
     Simpler,
 }
 

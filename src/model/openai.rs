@@ -11,7 +11,7 @@ use sse_stream::SseByteStream;
 use super::failure::{self, Failure, Retry, explanation, root_cause};
 use super::{Cleaner, Finish, Listener, Progress, Reply};
 use crate::config::Endpoint;
-use crate::message::{Error, Result};
+use crate::message::{Arg, Error, Result};
 use crate::plan::prompt::Prompt;
 use crate::story::Usage;
 use crate::{failed, msg};
@@ -80,16 +80,13 @@ impl OpenAi {
     }
 
     pub(super) async fn ask(&self, prompt: &Prompt, listener: Listener<'_>) -> Reply {
-        let (mut retries, mut with_schema) = (0, !prompt.json_fields.is_empty());
+        let (mut retries, mut body) = (0, self.body(prompt));
         loop {
             let mut received = Received::default();
-            let outcome = self.request(prompt, with_schema, &mut received, listener).await;
+            let outcome = self.request(prompt, &body, &mut received, listener).await;
             let finish = match outcome {
                 Ok(finish) => finish,
-                Err(Failure { retry: Retry::Simpler, .. }) if with_schema => {
-                    with_schema = false;
-                    continue;
-                }
+                Err(Failure { retry: Retry::Simpler, error }) if simplify(&mut body, &error) => continue,
                 Err(Failure { error, retry }) => {
                     let wait = match retry {
                         Retry::Soon => Some(Duration::from_millis(500 << retries)),
@@ -119,7 +116,7 @@ impl OpenAi {
         }
     }
 
-    fn body(&self, prompt: &Prompt, with_schema: bool) -> Value {
+    fn body(&self, prompt: &Prompt) -> Value {
         let mut body = json!({ "stream_options": { "include_usage": true } });
         for (name, value) in &self.endpoint.parameters {
             body[name] = json!(value);
@@ -128,7 +125,7 @@ impl OpenAi {
         body["stream"] = json!(true);
         body["messages"] =
             json!([{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }]);
-        if with_schema {
+        if !prompt.json_fields.is_empty() {
             let properties: serde_json::Map<_, _> =
                 prompt.json_fields.iter().map(|&field| (field.to_owned(), json!({ "type": "string" }))).collect();
             let schema = json!({ "type": "object", "properties": properties, "required": prompt.json_fields, "additionalProperties": false });
@@ -140,11 +137,11 @@ impl OpenAi {
     async fn request(
         &self,
         prompt: &Prompt,
-        with_schema: bool,
+        body: &Value,
         received: &mut Received,
         listener: Listener<'_>,
     ) -> Result<Finish, Failure> {
-        let mut request = self.http.post(self.url.clone()).json(&self.body(prompt, with_schema));
+        let mut request = self.http.post(self.url.clone()).json(body);
         request =
             request.header("X-Inkgate-Task", prompt.task.id()).header("X-Inkgate-Chapter", prompt.chapter.to_string());
         if let Some(key) = &self.endpoint.key {
@@ -235,7 +232,7 @@ impl OpenAi {
             (Some(reason), _) => finish_of(reason),
             (None, Some(cause)) if cause == std::io::ErrorKind::TimedOut.to_string() => Err(self.silent().into()),
             (None, cause) => {
-                let cause = cause.map_or_else(|| msg!("run.closed_early").into(), crate::message::Arg::from);
+                let cause = cause.map_or_else(|| msg!("run.closed_early").into(), Arg::from);
                 Err(Failure { error: failed!("error.model_cut", cause = cause), retry: Retry::Soon })
             }
         }
@@ -268,6 +265,14 @@ impl OpenAi {
             .and_then(|text| received.cleaner.push(text, listener).break_value())
             .map(|()| Finish::Enough))
     }
+}
+
+/// Drops an optional field that the server may not know. False if there is none left to blame.
+fn simplify(body: &mut Value, refusal: &Error) -> bool {
+    let blames_usage =
+        refusal.message.args.iter().any(|(_, arg)| matches!(arg, Arg::Text(said) if said.contains("stream_options")));
+    let field = if blames_usage { "stream_options" } else { "response_format" };
+    body.as_object_mut().and_then(|fields| fields.remove(field)).is_some()
 }
 
 fn finish_of(reason: &str) -> Result<Finish, Failure> {

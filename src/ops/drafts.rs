@@ -153,7 +153,9 @@ pub fn unlock(
         let scope =
             Scope::Unlock { text: report.features.hash, blocked_action: Cursor::held_up(&chain)?.id().to_owned() };
         exempt(store, transaction, author, id, scope, &blocks, reason)?;
-        chain.book.prose_path(id).into_iter().for_each(|path| transaction.include(path.clone()));
+        if let Some(path) = chain.book.prose_path(id) {
+            transaction.include(path.clone());
+        }
         Ok((Operation::new(Act::Unlock, [id]), blocks))
     })
 }

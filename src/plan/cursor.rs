@@ -112,9 +112,7 @@ fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Re
     }
     let id = first_unwritten(book)?;
     let card = book.card(id)?;
-    if let Some((last, _)) = book.before(id)
-        && book.card(last)?.is_some_and(|card| card.is_final)
-    {
+    if let Some(last) = final_chapter(book, id)? {
         let reason = if drafts.is_empty() {
             msg!("cursor.complete", chapter = last)
         } else {
@@ -129,6 +127,17 @@ fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Re
         }
         None => Ok(Cursor::at(Action::ReplenishOutline, id, msg!("cursor.no_card", chapter = id))),
     }
+}
+
+/// The last numbered chapter before `next`, or an epilogue after it, if its card ends the book.
+fn final_chapter(book: &dyn Book, next: ChapterId) -> Result<Option<ChapterId>> {
+    let Some((last, _)) = book.before(next) else { return Ok(None) };
+    for id in book.ids(Folder::Cards).filter(|id| id.number() == last.number() && *id <= last) {
+        if book.card(id)?.is_some_and(|card| card.is_final) {
+            return Ok(Some(id));
+        }
+    }
+    Ok(None)
 }
 
 fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {

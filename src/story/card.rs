@@ -213,7 +213,9 @@ fn parse_length(typed: &str) -> Option<Length> {
 fn contradiction(form: &Form<Field>, forbid: &[String]) -> Option<Message> {
     let mut terms = Phrases::default();
     for term in forbid {
-        terms.slot(term).map(|slot| slot.insert(term));
+        if let Some(slot) = terms.slot(term) {
+            *slot = Some(term);
+        }
     }
     let scenes = form.sections.iter().filter(|(section, _)| section.contains("scene") || section.contains("场景"));
     scenes.flat_map(|(_, line)| terms.locate(line)).next().map(|(.., term)| msg!("card.contradiction", term = *term))

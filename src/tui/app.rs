@@ -241,7 +241,9 @@ impl App {
                 (Some(action), _) => self.act(action),
                 (None, Screen::Desk(desk)) => desk.click(&mut self.shell, at),
                 (None, Screen::Shelf(shelf)) => {
-                    shelf.click(&self.shell, at).into_iter().for_each(|action| self.act(action))
+                    if let Some(action) = shelf.click(&self.shell, at) {
+                        self.act(action);
+                    }
                 }
             },
             MouseEventKind::Down(MouseButton::Right) => self.act(Action::Menu),

@@ -12,7 +12,7 @@ use super::shell::{Effect, Shell};
 use super::text::{Styled, width_of};
 use crate::config::Config;
 use crate::message::Message;
-use crate::prose::{Language, narrow};
+use crate::prose::Language;
 use crate::{failed, msg};
 
 impl App {
@@ -153,12 +153,6 @@ fn choose_setting(
     Picker::open(shell, &action.description(), options.map(choice).collect());
 }
 
-/// A whole number as an input method may have typed it.
-pub(super) fn number_in(field: &Field) -> crate::message::Result<u32> {
-    let digits: String = field.value().chars().map(narrow).filter(|&c| c != ',').collect();
-    digits.parse().map_err(|_| failed!("error.not_a_number", text = field.value()))
-}
-
 fn ask_daily_goal(shell: &mut Shell) {
     let fields = vec![Field::text(shell.say(&msg!("form.goal")), &shell.look.settings.daily_goal.to_string())];
     Form::open(
@@ -167,7 +161,7 @@ fn ask_daily_goal(shell: &mut Shell) {
         Styled::new(&shell.say(&msg!("form.goal_about")), Ink::Dim),
         fields,
         |app, fields| {
-            save_settings(&mut app.shell, vec![("ui.daily_goal", i64::from(number_in(&fields[0])?).into())]);
+            save_settings(&mut app.shell, vec![("ui.daily_goal", i64::from(fields[0].number()?).into())]);
             Ok(())
         },
     );
@@ -182,11 +176,9 @@ fn ask_model(shell: &mut Shell) {
     ];
     let about = Styled::new(&shell.say(&msg!("form.model_about", path = &shell.folders.config_file())), Ink::Dim);
     Form::open(shell, &Action::ConnectModel.description(), about, fields, |app, fields| {
-        let (url, model, key) = (fields[0].value(), fields[1].value(), fields[2].value());
+        let (url, model, key) = (fields[0].value(), fields[1].filled()?, fields[2].value());
         if !url.starts_with("http://") && !url.starts_with("https://") {
             return Err(failed!("error.model_url", url = url));
-        } else if model.is_empty() {
-            return Err(failed!("error.empty_field", field = &fields[1].label));
         }
         let settings = [
             ("profiles.connected.base_url", url),

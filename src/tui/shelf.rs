@@ -130,7 +130,9 @@ pub fn act(app: &mut App, action: Action) {
         }
         (Action::Confirm, Some(listed)) => shell.perform(move || Desk::store_at(&listed.book.path), App::open_book),
         (Action::Confirm, None) => {
-            STARTS.get(shelf.selected).filter(|_| shelf.filter.is_none()).into_iter().for_each(|&start| act(app, start))
+            if let Some(start) = STARTS.get(shelf.selected).filter(|_| shelf.filter.is_none()).copied() {
+                act(app, start);
+            }
         }
         (Action::RenameBook, Some(listed)) => ask_rename(shell, listed),
         (Action::CloneBook, Some(listed)) => ask_clone(shell, listed.book.path),
@@ -143,14 +145,6 @@ pub fn act(app: &mut App, action: Action) {
     }
 }
 
-/// A path as it is typed at a shell prompt or dragged into a terminal.
-pub(super) fn path_in(field: &Field) -> Result<PathBuf> {
-    let typed = Some(field.value().trim_matches(['"', '\'']))
-        .filter(|typed| !typed.is_empty())
-        .ok_or_else(|| failed!("error.empty_field", field = &field.label))?;
-    Ok(typed.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| typed.into(), |(rest, home)| home.join(rest)))
-}
-
 /// The folder that was typed, or else one named after the title.
 fn folder_for(title: &str, field: &Field) -> Result<PathBuf> {
     let words = title
@@ -160,7 +154,7 @@ fn folder_for(title: &str, field: &Field) -> Result<PathBuf> {
         .join("-")
         .to_lowercase();
     let folder =
-        path_in(field).or_else(|_| if words.is_empty() { Err(failed!("error.no_title")) } else { Ok(words.into()) })?;
+        field.path().or_else(|_| if words.is_empty() { Err(failed!("error.no_title")) } else { Ok(words.into()) })?;
     Store::check_vacant(&folder).map(|()| folder)
 }
 
@@ -201,7 +195,7 @@ fn ask_import(shell: &mut Shell) {
         fields,
         |app, fields| {
             let (source, encoding) =
-                (path_in(&fields[0])?, Some(fields[1].value().to_owned()).filter(|label| !label.is_empty()));
+                (fields[0].path()?, Some(fields[1].value().to_owned()).filter(|label| !label.is_empty()));
             source.metadata().at(&source)?;
             let read = move || {
                 Manuscript::read(&source, encoding.as_deref())

@@ -111,6 +111,18 @@ fn a_rate_limit_is_waited_out_but_an_empty_account_is_not() {
 }
 
 #[test]
+fn a_server_that_refuses_an_optional_field_is_asked_without_it() {
+    let (book, _server) = ready(|request| match request.body["stream_options"] {
+        serde_json::Value::Null => Answer::Text(english(1, 150)),
+        _ => Answer::Status(
+            "422 Unprocessable",
+            json!({ "detail": [{ "loc": ["body", "stream_options"] }] }).to_string(),
+        ),
+    });
+    book.run("run --chapters 1").exits(0);
+}
+
+#[test]
 fn reasoning_never_reaches_a_draft_however_the_bytes_are_cut() {
     for (opening, size) in [("<think>plan it", 1), ("plan it, with no opening tag", 7)] {
         let pieces = [opening, "</th", "ink>\n```markdown\n", &chinese(1, 150), "\n```"].map(delta).concat();

@@ -150,7 +150,7 @@ fn the_cursor_follows_the_files() {
     book.write("outline.md", "# Outline\n## Part one (chapters 1–2)\nThe harbour.\n");
     assert_eq!(book.next_action(), "await_outline");
     assert_eq!(book.json("status")["accepted"], json!([1, 2, "2a"]));
-    book.write("cards/0002a.md", &card("Interlude", "- final: yes"));
+    book.write("cards/0002.md", &card("Two", "- final: yes"));
     assert_eq!(book.next_action(), "book_complete");
 }
 

@@ -24,8 +24,10 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     for term in terms {
         if let Some(slot) = phrases.slot(term) {
             *slot = Some(term);
-            if term.ends_with(|c: char| c.is_ascii_alphabetic()) {
-                phrases.slot(&format!("{term}s")).map(|plural| plural.get_or_insert(term));
+            if term.ends_with(|c: char| c.is_ascii_alphabetic())
+                && let Some(plural) = phrases.slot(&format!("{term}s"))
+            {
+                plural.get_or_insert(term);
             }
         } else {
             // Only punctuation, such as a dash.

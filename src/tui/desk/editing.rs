@@ -1,15 +1,13 @@
-//! Opening the editor, saving as the author types, and closing it without losing a word.
+//! Opening the editor on a file or a hunk, and what its keys do.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, Mutex};
 
 use super::editor::{Editor, Target};
 use super::{Desk, Pane, Subject, View};
 use crate::formats::following_heading;
 use crate::message::Result;
-use crate::ops::revisions;
-use crate::prose::{self, Offset};
-use crate::store::{Edit, Saved};
+use crate::prose::Offset;
+use crate::store::Edit;
 use crate::story::{BookPath, Field as CardField, Folder};
 use crate::tui::action::{Action, Group};
 use crate::tui::app::App;
@@ -18,10 +16,6 @@ use crate::tui::overlay::{Field, Form};
 use crate::tui::shell::{Effect, Shell};
 use crate::tui::text::{Buffer, Styled};
 use crate::{config, failed, msg};
-
-fn locked(edit: &Mutex<Edit>) -> MutexGuard<'_, Edit> {
-    edit.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Desk {
     pub(super) fn applies_while_editing(&self, editor: &Editor, action: Action) -> bool {
@@ -44,7 +38,7 @@ impl Desk {
                 } else {
                     Offset::LAST
                 };
-                self.edit_file(shell, path.clone(), at, self.starter(&path));
+                self.edit_file(shell, path.clone(), at, Some(self.starter(&path)));
             }
             (Action::EditOutside, Some(path), _) => self.lend(shell, path),
             (Action::WriteNext, ..) => {
@@ -58,7 +52,7 @@ impl Desk {
                     if behind_drafts { Folder::Drafts } else { Folder::Chapters },
                     overview.next_unwritten,
                 );
-                self.edit_file(shell, path.clone(), Offset::LAST, self.starter(&path));
+                self.edit_file(shell, path.clone(), Offset::LAST, Some(self.starter(&path)));
             }
             (Action::EditHunk, _, &Some(Subject::Revision(id))) => {
                 let Some((hunk, wording)) = self
@@ -109,13 +103,14 @@ impl Desk {
         }
     }
 
-    pub(super) fn edit_file(&mut self, shell: &mut Shell, path: BookPath, caret: Offset, starter: String) {
+    /// Without a `starter`, a file that is not there is not opened.
+    pub(super) fn edit_file(&mut self, shell: &mut Shell, path: BookPath, caret: Offset, starter: Option<String>) {
         let (store, read) = (self.store.clone(), path.clone());
         shell.perform(
             move || store.read(&read),
             move |app, on_disk| {
                 app.on_desk(|desk, shell| {
-                    let text = on_disk.clone().unwrap_or(starter);
+                    let Some(text) = on_disk.clone().or(starter) else { return };
                     let caret =
                         if on_disk.is_none() && path.chapter().is_some_and(|(folder, _)| folder == Folder::Cards) {
                             Offset::new(2)
@@ -138,12 +133,16 @@ impl Desk {
 
     pub fn type_text(&mut self, shell: &mut Shell, text: &str) {
         let area = self.layout(shell).text;
-        self.editor.iter_mut().for_each(|editor| editor.change(area, |buffer| buffer.insert(text)));
+        if let Some(editor) = &mut self.editor {
+            editor.change(area, |buffer| buffer.insert(text));
+        }
     }
 
     pub fn extend_selection(&mut self, shell: &mut Shell, action: Action) {
         let area = self.layout(shell).text;
-        self.editor.iter_mut().for_each(|editor| editor.act(action, area, true));
+        if let Some(editor) = &mut self.editor {
+            editor.act(action, area, true);
+        }
     }
 
     pub(super) fn act_in_editor(&mut self, shell: &mut Shell, action: Action) {
@@ -179,154 +178,14 @@ impl Desk {
                 self.fit(shell);
             }
             Action::NextFinding => self.jump_to_finding(shell, None),
-            Action::EditOutside => editor
-                .file()
-                .cloned()
-                .into_iter()
-                .for_each(|path| self.close_editor(shell, |app| app.on_desk(|desk, shell| desk.lend(shell, path)))),
+            Action::EditOutside => {
+                if let Some(path) = editor.file().cloned() {
+                    self.close_editor(shell, |app| app.on_desk(|desk, shell| desk.lend(shell, path)));
+                }
+            }
             Action::Find | Action::FindNext | Action::FindPrevious | Action::Replace => self.search(shell, action),
             _ => editor.act(action, area, false),
         }
-    }
-
-    pub fn tick(&mut self, shell: &mut Shell) {
-        let Some(editor) = &mut self.editor else { return };
-        let is_due = |due: &mut Instant| *due <= Instant::now();
-        let (judge, save) = (editor.judge_due.take_if(is_due), editor.save_due.take_if(is_due));
-        if judge.is_some() {
-            self.count_typing();
-            self.requery(shell);
-        }
-        if save.is_some() {
-            self.save_now(shell);
-            self.remember_place(shell);
-        }
-    }
-
-    /// Brings the editor's count up to date, and gives the change. Only chapters count.
-    fn recount(&mut self) -> i64 {
-        let (Some(editor), Some(overview)) = (&mut self.editor, &self.overview) else { return 0 };
-        let length = editor
-            .file()
-            .and_then(BookPath::prose)
-            .map_or(0, |_| prose::length_of(editor.buffer.text(), overview.settings.language));
-        i64::from(length) - i64::from(std::mem::replace(&mut editor.counted, length))
-    }
-
-    pub(super) fn count_typing(&mut self) {
-        let change = self.recount();
-        self.today.add(change);
-    }
-
-    /// With nothing typed, this only picks up what is in the file.
-    pub fn save_now(&mut self, shell: &mut Shell) {
-        let Some(editor) = &mut self.editor else { return };
-        let Target::File(_, edit) = editor.target.clone() else { return };
-        let (store, author, text, version) =
-            (self.store.clone(), shell.author.clone(), editor.buffer.text().to_owned(), editor.buffer.version);
-        (editor.sent, editor.save_due) = (version, None);
-        let session = Arc::clone(&edit);
-        shell.in_order(
-            move || locked(&edit).save(&store, &author, &text),
-            move |app, saved| app.on_desk(|desk, shell| desk.after_save(shell, &session, version, saved)),
-        );
-    }
-
-    fn after_save(&mut self, shell: &mut Shell, session: &Arc<Mutex<Edit>>, version: u64, saved: Result<Saved>) {
-        self.count_typing();
-        let area = self.layout(shell).text;
-        let Some(editor) = self
-            .editor
-            .as_mut()
-            .filter(|editor| matches!(&editor.target, Target::File(_, edit) if Arc::ptr_eq(edit, session)))
-        else {
-            return;
-        };
-        editor.saved = version;
-        let saved = match saved {
-            Ok(saved) => saved,
-            // The next change tries again, and need not say so again.
-            Err(error) => return editor.failed.replace(u64::MAX).map_or_else(|| shell.complain(&error), drop),
-        };
-        (editor.failed, editor.on_disk) = (None, Some(saved.text.clone()));
-        if let Some(id) = saved.displaced {
-            shell.warn(&msg!("toast.displaced", id = id));
-        }
-        // If the author has typed on, the next save merges again.
-        if editor.buffer.version == version && editor.buffer.text() != saved.text {
-            editor.buffer.replace_all(&saved.text);
-            (editor.sent, editor.saved) = (editor.buffer.version, editor.buffer.version);
-            editor.reveal(area);
-            let edit = Arc::clone(session);
-            shell.in_order(move || locked(&edit).rebase(saved.text), |_, ()| {});
-            shell.warn(&msg!("toast.merged"));
-            self.recount();
-            self.requery(shell);
-        }
-    }
-
-    /// Takes the findings for the typed text, and notices when the file has changed underneath.
-    pub(super) fn sync_editor(&mut self, shell: &mut Shell) {
-        let marks = self.finding_spans();
-        let Some(editor) = self.editor.as_mut().filter(|editor| editor.file().is_some()) else { return };
-        if self.detail.typed_version == Some(editor.buffer.version) {
-            editor.buffer.marks = marks;
-        }
-        if self.detail.text.is_some()
-            && self.detail.text != editor.on_disk
-            && editor.sent == editor.saved
-            && !editor.has_failed()
-        {
-            self.save_now(shell);
-        }
-    }
-
-    /// Saves and commits, and then does `then`. If the text can't be saved the editor stays open,
-    /// and only closing again with nothing changed gives up on it.
-    pub fn close_editor(&mut self, shell: &mut Shell, then: impl FnOnce(&mut App) + Send + 'static) {
-        self.count_typing();
-        let Some(editor) = &mut self.editor else { return shell.perform(|| Ok(()), |app, ()| then(app)) };
-        let (store, author, target) = (self.store.clone(), shell.author.clone(), editor.target.clone());
-        let (text, version, gives_up) =
-            (editor.buffer.text().to_owned(), editor.buffer.version, editor.failed == Some(editor.buffer.version));
-        (editor.save_due, editor.judge_due) = (None, None);
-        let finish = move || match target {
-            Target::File(_, edit) => {
-                locked(&edit).finish(&store, &author, &text).map(|(saved, uncommitted)| (saved.displaced, uncommitted))
-            }
-            Target::Hunk(id, hunk) if version > 0 => {
-                revisions::amend(&store, &author, id, hunk, &text).map(|()| (None, None))
-            }
-            Target::Hunk(..) => Ok((None, None)),
-        };
-        shell.perform(
-            move || Ok(finish()),
-            move |app, finished| {
-                let closes = finished.is_ok() || gives_up;
-                app.on_desk(|desk, shell| match (finished, desk.editor.take()) {
-                    (Ok((displaced, uncommitted)), Some(editor)) => {
-                        displaced.inspect(|&id| shell.warn(&msg!("toast.displaced", id = id)));
-                        uncommitted
-                            .inspect(|error| shell.warn(&msg!("toast.uncommitted", cause = error.message.clone())));
-                        desk.viewport = editor.viewport;
-                        desk.fit(shell);
-                        desk.refresh(shell);
-                    }
-                    (Err(_), Some(editor)) if gives_up => {
-                        shell.copy(editor.buffer.text());
-                        desk.refresh(shell);
-                    }
-                    (Err(error), Some(editor)) => {
-                        shell.complain(&failed!("error.unsaved", cause = error.message));
-                        desk.editor = Some(Editor { failed: Some(version), ..editor });
-                    }
-                    (_, None) => {}
-                });
-                if closes {
-                    then(app);
-                }
-            },
-        );
     }
 
     /// Hands the file to `$EDITOR`, with a commit on each side of its work.
@@ -370,7 +229,7 @@ fn ask_file(shell: &mut Shell) {
                 .get(fields[0].chosen)
                 .map_or_else(|| name.to_owned(), |folder| format!("{folder}/{}.md", name.replace('/', "-")))
                 .parse()?;
-            app.on_desk(|desk, shell| desk.edit_file(shell, path.clone(), Offset::LAST, desk.starter(&path)));
+            app.on_desk(|desk, shell| desk.edit_file(shell, path.clone(), Offset::LAST, Some(desk.starter(&path))));
             Ok(())
         },
     );

@@ -15,7 +15,6 @@ use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::look::theme::Ink;
 use crate::tui::overlay::{Choice, Field, Form, Picker};
-use crate::tui::shelf::path_in;
 use crate::tui::shell::Shell;
 use crate::tui::text::Styled;
 
@@ -67,7 +66,9 @@ impl Desk {
                             |message| ('✓', message, Ink::Pass),
                         );
                         text.line(&format!("{mark} {}", app.shell.say(message)), ink);
-                        app.shell.look.next_step(message).inspect(|next| text.line(&format!("  {next}"), Ink::Text));
+                        if let Some(next) = app.shell.look.next_step(message) {
+                            text.line(&format!("  {next}"), Ink::Text);
+                        }
                     }
                     app.shell.show(&Action::Doctor.description(), text);
                 },
@@ -164,7 +165,7 @@ fn ask_proposal(shell: &mut Shell, id: ChapterId) {
         about,
         vec![Field::text(shell.say(&msg!("form.source")), "")],
         move |app, fields| {
-            let (file, Some(store)) = (path_in(&fields[0])?, app.desk().map(|desk| desk.store.clone())) else {
+            let (file, Some(store)) = (fields[0].path()?, app.desk().map(|desk| desk.store.clone())) else {
                 return Ok(());
             };
             app.shell.perform(

@@ -11,7 +11,6 @@ use crate::plan::prompt::Task;
 use crate::prose::{Offset, Span};
 use crate::story::{CardGrant, ChapterId, Usage};
 use crate::tui::action::Action;
-use crate::tui::commands::number_in;
 use crate::tui::look::theme::Ink;
 use crate::tui::overlay::{Field, Form};
 use crate::tui::shell::{Effect, Shell};
@@ -48,7 +47,9 @@ impl Live {
             self.transcript.text.push('\n');
         }
         self.transcript.line(&format!("· {}", shell.say(message)), ink);
-        shell.look.next_step(message).inspect(|next| self.transcript.line(&format!("  {next}"), Ink::Dim));
+        if let Some(next) = shell.look.next_step(message) {
+            self.transcript.line(&format!("  {next}"), Ink::Dim);
+        }
         self.reply_start = self.transcript.end();
     }
 
@@ -70,7 +71,9 @@ impl Live {
                     &summary.headline(),
                     if summary.outcome == Outcome::Cleared { Ink::Pass } else { Ink::Warn },
                 );
-                summary.reason().inspect(|reason| self.narrate(shell, reason, Ink::Heading));
+                if let Some(reason) = summary.reason() {
+                    self.narrate(shell, reason, Ink::Heading);
+                }
                 self.summary = Some(*summary);
             }
         }
@@ -158,7 +161,7 @@ impl Desk {
             Styled::new(&shell.say(&msg!("form.run_about")), Ink::Dim),
             fields,
             |app, fields| {
-                let chapters = number_in(&fields[0])?.max(1) as usize;
+                let chapters = fields[0].number()?.max(1) as usize;
                 let grant = (fields[1].chosen == 1).then(|| app.shell.author.grant_card_approval());
                 app.on_desk(|desk, shell| desk.start_run(shell, Some(chapters), grant));
                 Ok(())

@@ -29,7 +29,9 @@ impl Desk {
         if self.editor.is_none() {
             self.focus_on(pane);
         }
-        row.into_iter().for_each(|row| self.select_row(shell, pane, row));
+        if let Some(row) = row {
+            self.select_row(shell, pane, row);
+        }
     }
 
     fn click_page(&mut self, shell: &mut Shell, area: Rect, at: Position, chapters: usize) {
@@ -37,10 +39,9 @@ impl Desk {
         if self.editor.is_some() {
             self.place_caret(area, at, false);
         } else if self.view == View::HeatMap {
-            HeatGrid::new(area, chapters)
-                .index_at(at, self.chapter)
-                .into_iter()
-                .for_each(|row| self.select_row(shell, Pane::Cursor, row));
+            if let Some(row) = HeatGrid::new(area, chapters).index_at(at, self.chapter) {
+                self.select_row(shell, Pane::Cursor, row);
+            }
         } else if let Some(diff) = self.diff.as_mut().filter(|_| self.view == View::Subject) {
             let line = diff.lines.get(diff.top + usize::from(at.y.saturating_sub(area.y)));
             diff.hunk = line.and_then(Line::hunk).unwrap_or(diff.hunk);

@@ -86,10 +86,9 @@ impl Desk {
                     .hint(Action::Undo)
                     .filter(|_| done.key != "done.undone")
                     .map(|key| app.shell.say(&msg!("toast.undo", key = key)));
-                app.shell
-                    .toast
-                    .iter_mut()
-                    .for_each(|toast| toast.push(&format!("  {}", undo.as_deref().unwrap_or_default()), Ink::Dim));
+                if let Some((toast, undo)) = app.shell.toast.as_mut().zip(undo) {
+                    toast.push(&format!("  {undo}"), Ink::Dim);
+                }
                 app.on_desk(Self::refresh);
             },
         );
@@ -194,7 +193,9 @@ impl Desk {
             }),
             _ => return,
         }
-        self.detail.path.clone().into_iter().for_each(|path| self.show(shell, Subject::of_file(path)));
+        if let Some(path) = self.detail.path.clone() {
+            self.show(shell, Subject::of_file(path));
+        }
     }
 }
 

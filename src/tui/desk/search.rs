@@ -35,7 +35,9 @@ impl Desk {
                 return Err(failed!("error.no_match", text = needle));
             }
             app.on_desk(|desk, shell| {
-                desk.editor.iter_mut().for_each(|editor| needle.clone_into(&mut editor.needle));
+                if let Some(editor) = &mut desk.editor {
+                    needle.clone_into(&mut editor.needle);
+                }
                 match fields {
                     [_, replacement, reach] => desk.replace(shell, replacement.line.text(), reach.chosen == 0),
                     _ => desk.find(shell, true),

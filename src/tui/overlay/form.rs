@@ -1,8 +1,11 @@
 //! A question with fields to fill in. With none, it is a confirmation.
 
+use std::path::PathBuf;
+
 use super::{Overlay, edit_line};
+use crate::failed;
 use crate::message::{Message, Result};
-use crate::prose::Offset;
+use crate::prose::{Offset, narrow};
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::shell::Shell;
@@ -31,6 +34,27 @@ impl Field {
 
     pub fn value(&self) -> &str {
         self.line.text().trim()
+    }
+
+    pub fn filled(&self) -> Result<&str> {
+        Some(self.value())
+            .filter(|value| !value.is_empty())
+            .ok_or_else(|| failed!("error.empty_field", field = &self.label))
+    }
+
+    /// A whole number, as an input method may have typed it.
+    pub fn number(&self) -> Result<u32> {
+        let digits: String = self.value().chars().map(narrow).filter(|&c| c != ',').collect();
+        digits.parse().map_err(|_| failed!("error.not_a_number", text = self.value()))
+    }
+
+    /// A path, as it is typed at a shell prompt or dragged into a terminal.
+    pub fn path(&self) -> Result<PathBuf> {
+        let typed = self.filled()?.trim_matches(['"', '\'']);
+        Ok(typed
+            .strip_prefix("~/")
+            .zip(std::env::home_dir())
+            .map_or_else(|| typed.into(), |(rest, home)| home.join(rest)))
     }
 }
 

@@ -143,7 +143,9 @@ impl<'a> Canvas<'a> {
         for index in (first..count).take(area.height.into()) {
             let row = row_of(area, index - first);
             draw(self, row, index);
-            selection.filter(|_| index == selected).inspect(|&ink| self.tint(row, ink));
+            if let Some(ink) = selection.filter(|_| index == selected) {
+                self.tint(row, ink);
+            }
         }
     }
 

@@ -43,8 +43,10 @@ fn input(canvas: &mut Canvas<'_>, room: Rect, line: &Buffer, focused: bool, secr
     }
     let before: Vec<_> =
         cells(Span::between(Offset::default(), caret).of(&text.text)).map(|(at, _, width)| (at, width)).collect();
-    let fitting =
-        before.iter().rev().scan(0, |used, &(at, width)| Some((at, *used + width)).inspect(|(_, sum)| *used = *sum));
+    let fitting = before.iter().rev().scan(0, |used, &(at, width)| {
+        *used += width;
+        Some((at, *used))
+    });
     let (start, column) = fitting.take_while(|&(_, used)| used + 2 < room.width).last().unwrap_or((caret.byte(), 0));
     canvas.line(room, &text.slice(Span::between(Offset::new(start), text.end())));
     if focused && !room.is_empty() {

@@ -32,7 +32,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &Lay
             canvas.page(text, &desk.live.transcript.text, &desk.live.transcript.marks, desk.live.viewport)
         }
         (_, View::HeatMap, ..) => {
-            desk.overview.iter().for_each(|overview| heat_map(canvas, text, overview, desk.chapter))
+            if let Some(overview) = &desk.overview {
+                heat_map(canvas, text, overview, desk.chapter);
+            }
         }
         (_, _, Some(diff), _) => diff_lines(canvas, text, desk, diff),
         (.., Some(prose)) => {
@@ -49,7 +51,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &Lay
     if let Some((message, ink)) = desk.banner().filter(|_| !places.banner.is_empty()) {
         canvas.line(row_of(places.banner, 0), &Styled::new(&"┈".repeat(places.banner.width.into()), Ink::Border));
         let mut words = Styled::new(&canvas.say(&message), ink);
-        canvas.look.next_step(&message).inspect(|next| words.push(&format!("\n{next}"), Ink::Dim));
+        if let Some(next) = canvas.look.next_step(&message) {
+            words.push(&format!("\n{next}"), Ink::Dim);
+        }
         canvas.paragraph(Rect { y: places.banner.y + 1, height: places.banner.height - 1, ..places.banner }, &words);
     }
 }
@@ -151,12 +155,12 @@ fn editing(canvas: &mut Canvas<'_>, area: Rect, editor: &Editor) {
 fn blank_page(canvas: &mut Canvas<'_>, area: Rect, app: &App) {
     let mut text = Styled::new(&format!("\n{}\n\n", canvas.say(&msg!("page.blank"))), Ink::Text);
     for action in [Action::Run, Action::Edit, Action::WriteNext] {
-        app.hint(action).inspect(|key| {
+        if let Some(key) = app.hint(action) {
             text.append(
                 &Styled::new(&format!("{key:>3}  "), Ink::Key)
                     .and(&format!("{}\n", canvas.say(&action.description())), Ink::Dim),
-            )
-        });
+            );
+        }
     }
     canvas.paragraph(area, &text);
 }

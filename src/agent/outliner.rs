@@ -22,10 +22,15 @@ pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: Chapt
     let mut problems = Vec::new();
     for attempt in 1..=TRIES {
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;
-        let reply = session.ask(&Prompt::card(&briefing, attempt > 1)?, attempt, &mut spool, LONGEST_REPLY).await?;
+        let prompt = Prompt::card(&briefing, attempt > 1)?;
+        let reply = session.ask(&prompt, attempt, &mut spool, LONGEST_REPLY).await?;
         let card =
             completed(&Card::parse(basis.text.clone()), &card_in(&reply.text, briefing.language), briefing.language);
-        problems = if reply.finish == Finish::Complete { card.problems } else { vec![msg!("card.cut")] };
+        problems = match reply.finish {
+            Finish::Complete if is_the_blank_form(&card, &prompt) => vec![msg!("card.blank_form")],
+            Finish::Complete => card.problems,
+            _ => vec![msg!("card.cut")],
+        };
         if problems.is_empty() {
             let landed = agent::write_card(session.store, &basis, &card.text, session.bill())?;
             session.settle(spool);
@@ -35,6 +40,12 @@ pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: Chapt
         session.journal.note(msg!("run.unusable_card", chapter = id, problems = problems.clone()));
     }
     Err(failed!("error.no_usable_card", chapter = id, tries = TRIES, problems = problems, path = &basis.path))
+}
+
+/// A weak model sends the form back with its explanations still in it.
+fn is_the_blank_form(card: &Card, prompt: &Prompt) -> bool {
+    let values = Field::REQUIRED.into_iter().filter_map(|field| card.value(field));
+    values.filter(|value| value.len() > 8 && prompt.instructions().contains(value)).count() > 1
 }
 
 /// The card in a reply that is either the card form or JSON, without what is said around it.

@@ -107,7 +107,10 @@ impl Briefing {
             world: from.world(card.as_ref())?,
             recent: from.recent(id)?,
             previous_card: from.scrub(
-                &unwritten.map(|other| book.text(Folder::Cards, other)).transpose()?.flatten().unwrap_or_default(),
+                &unwritten
+                    .map(|other| from.document(&book.path(Folder::Cards, other)))
+                    .transpose()?
+                    .unwrap_or_default(),
             ),
             ending: from.scrub(prose::tail(body, ENDING * from.scale)),
             card: card.as_ref().map(|card| from.scrub(without_comments(&card.text).trim())).unwrap_or_default(),

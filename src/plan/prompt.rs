@@ -41,6 +41,11 @@ pub struct Prompt {
 }
 
 impl Prompt {
+    /// What the request asks for, which follows the last of the book's tagged parts.
+    pub fn instructions(&self) -> &str {
+        self.user.rsplit("\n</").next().unwrap_or_default()
+    }
+
     pub fn draft(briefing: &Briefing) -> Result<Self> {
         render(briefing, Task::Draft, "draft", context! {})
     }

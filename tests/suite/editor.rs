@@ -40,7 +40,14 @@ fn one_key_starts_the_next_chapter_which_is_measured_saved_and_committed() {
     book.write(FILE, "# CHAPTER IX. Ebb\n\nIt was over.\n");
     book.write_home(".config/inkgate/config.toml", "[ui]\ndaily_goal = 5\n");
     let terminal = Terminal::open(&book, 100, 30);
-    terminal.shows("today 0/5").press("w").press(ESCAPE).press("w").shows("# Chapter X");
+    terminal
+        .shows("Chapter 1 ends:")
+        .shows("It was over.")
+        .shows("today 0/5")
+        .press("w")
+        .press(ESCAPE)
+        .press("w")
+        .shows("# Chapter X");
     assert!(!book.has("chapters/0002.md"), "opening and closing writes nothing");
     terminal
         .press("The tide came back. TODO more")

@@ -228,13 +228,15 @@ fn an_unusable_card_is_asked_for_again_as_json_and_then_given_up() {
     let (book, server) = connected("en", |request| {
         match (request.chapter, request.attempt) {
         (1, 2) => Answer::Text(json!({"title": "T", "goal": "g", "opening": "o", "obstacle": "b", "payoff": "p", "change": "c", "threads": "t", "hook": "h"}).to_string()),
+        (1, _) => Answer::Text(request.prompt().to_owned()),
         _ => Answer::Text("The remaining chapters continue likewise.".into()),
     }
     });
     book.run("run").exits(2).says("no usable card 2 in 3 tries").says("write cards/0002.md yourself");
     assert_eq!(server.requests("outline")[1].body["response_format"]["type"], "json_schema");
     assert_eq!(book.json("status")["pending_cards"], json!([1]));
-    book.run("diff P1").says("continue likewise");
+    assert!(book.read("cards/0001.md").starts_with("# T\n- goal: g\n"), "the form sent back blank is no card");
+    book.run("diff P2").says("continue likewise");
 }
 
 fn stalled() -> (Sandbox, Server) {

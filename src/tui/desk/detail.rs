@@ -11,8 +11,14 @@ use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::revisions::Preview;
 use crate::plan::{self, Action, Cursor};
+use crate::prose;
 use crate::store::Store;
-use crate::story::{Attempt, BookPath, Change, ChapterId, Delta, Exemption, Folder, Revision, RevisionId, Status};
+use crate::story::{
+    Attempt, BookPath, Change, ChapterId, Delta, Exemption, Folder, Revision, RevisionId, Status, Verdict,
+};
+
+/// In characters.
+const LEAD_IN: usize = 600;
 
 /// Two versions of a file. Restoring takes the first.
 #[derive(Debug, Clone, PartialEq)]
@@ -61,6 +67,8 @@ pub struct Detail {
     pub path: Option<BookPath>,
     /// The file's text on disk.
     pub text: Option<String>,
+    /// For a chapter that is still blank, the one before it and how that ends.
+    pub lead_in: Option<(ChapterId, String)>,
     pub comparison: Option<Arc<Comparison>>,
     pub revision: Option<Revision>,
     /// For the text that is shown, typed, or would result from the kept hunks.
@@ -112,6 +120,11 @@ impl Detail {
         };
         self.show_file(path.clone(), book.read(&path))?;
         match (path.chapter(), &query.typed) {
+            (Some((Folder::Cards, id)), _) if self.text.is_none() => {
+                if let Some((previous, path)) = book.before(id) {
+                    self.lead_in = book.read(path)?.map(|text| (previous, prose::tail(&text, LEAD_IN).to_owned()));
+                }
+            }
             (Some((Folder::Cards, id)), _) => {
                 let problems = book
                     .card(id)?
@@ -209,8 +222,9 @@ fn in_progress(mut report: Report) -> Report {
 
 fn against_previous(chain: &Chain<'_>, report: &Report) -> Option<(Message, Vec<Delta>)> {
     let (previous, path) = chain.book.before(report.id)?;
-    Some((
-        msg!("deltas.chapters", from = previous, to = report.id),
-        gate::deltas(&chain.check_file(path).ok()?, report),
-    ))
+    // One chapter is not a better or worse version of another.
+    let deltas = gate::deltas(&chain.check_file(path).ok()?, report)
+        .into_iter()
+        .map(|delta| Delta { verdict: Verdict::Unchanged, ..delta });
+    Some((msg!("deltas.chapters", from = previous, to = report.id), deltas.collect()))
 }

@@ -46,7 +46,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &Lay
             canvas.page(text, prose, &marks.concat(), desk.viewport);
         }
         _ if desk.is_loading() || desk.detail.problem.is_some() || desk.detail.comparison.is_some() => {}
-        _ => blank_page(canvas, text, app),
+        _ => blank_page(canvas, text, app, desk),
     }
     if let Some((message, ink)) = desk.banner().filter(|_| !places.banner.is_empty()) {
         canvas.line(row_of(places.banner, 0), &Styled::new(&"┈".repeat(places.banner.width.into()), Ink::Border));
@@ -152,8 +152,8 @@ fn editing(canvas: &mut Canvas<'_>, area: Rect, editor: &Editor) {
 }
 
 /// Stands in for a chapter that has neither text nor a card.
-fn blank_page(canvas: &mut Canvas<'_>, area: Rect, app: &App) {
-    let mut text = Styled::new(&format!("\n{}\n\n", canvas.say(&msg!("page.blank"))), Ink::Text);
+fn blank_page(canvas: &mut Canvas<'_>, area: Rect, app: &App, desk: &Desk) {
+    let mut text = Styled::new(&format!("{}\n", canvas.say(&msg!("page.blank"))), Ink::Text);
     for action in [Action::Run, Action::Edit, Action::WriteNext] {
         if let Some(key) = app.hint(action) {
             text.append(
@@ -161,6 +161,13 @@ fn blank_page(canvas: &mut Canvas<'_>, area: Rect, app: &App) {
                     .and(&format!("{}\n", canvas.say(&action.description())), Ink::Dim),
             );
         }
+    }
+    if let Some((previous, ending)) = &desk.detail.lead_in {
+        text.line(&format!("\n{}", canvas.say(&msg!("page.ends", chapter = *previous))), Ink::Accent);
+        let used = Page::new(&text.text, area).rows_from(Offset::default()).count();
+        let page = Page::new(ending, area);
+        let start = page.row_near(Offset::new(ending.len()), used as isize - page.height as isize).span.start;
+        text.push(Span::between(start, Offset::new(ending.len())).of(ending), Ink::Dim);
     }
     canvas.paragraph(area, &text);
 }

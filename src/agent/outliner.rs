@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::session::Session;
+use crate::formats::{is_chapter_heading, title_of};
 use crate::gate::Chain;
 use crate::message::Result;
 use crate::model::{Finish, strip_fences};
@@ -14,6 +15,7 @@ use crate::story::{Card, ChapterId, Field, Folder, Source, Status};
 use crate::{failed, msg};
 
 const TRIES: usize = 3;
+const LONGEST_TITLE: usize = 60;
 const LONGEST_REPLY: usize = 8 << 10;
 
 pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
@@ -59,7 +61,7 @@ fn card_in(reply: &str, language: Language) -> Card {
         let text =
             |key: &str| object[key].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
         let fields = Field::REQUIRED.into_iter().map(|field| (field, text(field.id())));
-        return Card::parse(format!("# {}", prose::excerpt(&text("title"), 60))).with(fields, language);
+        return Card::parse(heading_line(&text("title"))).with(fields, language);
     }
     let start = prose::lines(&reply)
         .find(|line| line.kind == LineKind::Heading || line.span.of(&reply).starts_with(['-', '*']));
@@ -70,7 +72,18 @@ fn card_in(reply: &str, language: Language) -> Card {
     {
         card = &card[..next];
     }
-    Card::parse(format!("{}\n", card.trim()))
+    Card::parse(match prose::heading(card) {
+        Some(title) => {
+            format!("{}\n{}\n", heading_line(title), card.split_once('\n').map_or("", |(_, rest)| rest.trim_end()))
+        }
+        None => format!("{}\n", card.trim()),
+    })
+}
+
+/// Code numbers the chapters, since models get it wrong.
+fn heading_line(title: &str) -> String {
+    let title = Some(title_of(title)).filter(|title| !is_chapter_heading(title)).unwrap_or_default();
+    format!("# {}", prose::excerpt(title, LONGEST_TITLE))
 }
 
 /// The card that a reply makes of `original`, which is empty for a new one.

@@ -13,7 +13,7 @@ use crate::ops::revisions::{self, Preview};
 use crate::prose::diff;
 use crate::prose::words::{self, Piece};
 use crate::store::read_outside;
-use crate::story::{ChapterId, RevisionId, Status};
+use crate::story::{ChapterId, RevisionId, Status, Verdict};
 
 pub(super) fn propose(context: &Context<'_>, chapter: ChapterId, file: &Path, note: &str) -> Result<Exit> {
     let id = revisions::propose(&context.store()?, chapter, &read_outside(file)?, note)?;
@@ -67,9 +67,12 @@ pub(super) fn diff(context: &Context<'_>, id: RevisionId) -> Result<Exit> {
         recorded.or_else(|| judged.map(|(_, (before, after))| gate::deltas(before, after))).unwrap_or_default();
     out.line("");
     for delta in deltas.iter().filter(|delta| delta.before != delta.after) {
-        let (metric, verdict) = (delta.metric, out.words.say(&Message::named("verdict", delta.verdict.id())));
+        let (metric, verdict) = (delta.metric, Some(delta.verdict).filter(|&verdict| verdict != Verdict::Unchanged));
+        let verdict = verdict
+            .map(|verdict| format!(": {}", out.words.say(&Message::named("verdict", verdict.id()))))
+            .unwrap_or_default();
         out.line(&format!(
-            "{:>8} → {:<8} {} ({verdict})",
+            "{:>8} → {:<8} {}{verdict}",
             metric.format(delta.before),
             metric.format(delta.after),
             out.words.say(&metric.name())

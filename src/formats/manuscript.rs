@@ -12,6 +12,9 @@ use crate::prose::{self, Language};
 use crate::story::ChapterId;
 use crate::{failed, msg};
 
+/// In bytes. Front matter longer than this, and than a tenth of the book, may hold chapters.
+const LONG_FRONT: usize = 8000;
+
 #[derive(Debug, Clone)]
 pub struct Unit {
     pub id: ChapterId,
@@ -111,6 +114,9 @@ impl Manuscript {
             };
             manuscript.chapters = split.starts.par_iter().enumerate().map(chapter).collect();
             manuscript.front = page.prose(0, first);
+            if manuscript.front.len() > LONG_FRONT.max(decoded.text.len() / 10) {
+                manuscript.doubts.push(msg!("import.long_front", line = first + 1));
+            }
             manuscript.title = title_in(&page.lines[..first]).unwrap_or(manuscript.title);
         } else if page.lines[..end].iter().any(|line| !line.is_empty()) {
             manuscript.chapters.push(unit(ChapterId::FIRST, &manuscript.title, &page.prose(0, end)));

@@ -106,6 +106,12 @@ fn slips_in_the_numbering_are_mended_and_reported() {
 }
 
 #[test]
+fn chapters_that_may_be_hiding_in_the_front_matter_are_pointed_out() {
+    let (_, report) = import(&format!("{}\n\n{}", english(9, 2000), under(&["Chapter 1", "Chapter 2"], english)));
+    assert!(report["doubts"][0].as_str().unwrap().contains("front.md"), "{report}");
+}
+
+#[test]
 fn hard_wraps_are_joined_and_single_line_ends_are_paragraphs() {
     let wrap = |text: &str, width: usize| {
         let mut column = 0;

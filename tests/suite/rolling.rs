@@ -79,7 +79,7 @@ fn the_loop_plans_drafts_repairs_stops_and_is_released() {
 fn a_chinese_book_is_briefed_and_repaired_in_chinese() {
     let (book, server) = connected("zh", |request| {
         match request.task.as_str() {
-        "outline" => Answer::Text("好的：\n\n# 夜潮\n- **目标**：找到印\n- 开场场景：码头\n- 阻碍：涨潮\n- 兑现：到手\n- 状态变化：被盯上\n- 伏笔：钥匙\n- 钩子：敲门\n".into()),
+        "outline" => Answer::Text("好的：\n\n# 第九章 夜潮\n- **目标**：找到印\n- 开场场景：码头\n- 阻碍：涨潮\n- 兑现：到手\n- 状态变化：被盯上\n- 伏笔：钥匙\n- 钩子：敲门\n".into()),
         "draft" => Answer::Text(format!("第1章 夜潮\n\n{}", chinese(1, 70))),
         _ => Answer::Text(format!("¶{}：{}", request.targets()[0], chinese(9, 120))),
     }

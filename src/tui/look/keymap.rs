@@ -153,8 +153,20 @@ impl Keymap {
     }
 
     /// What can follow the keys pressed so far.
-    pub fn continuations(&self, modes: &[Mode], keys: &[Key]) -> Vec<(String, Action)> {
+    pub fn continuations(
+        &self,
+        modes: &[Mode],
+        keys: &[Key],
+        applies: impl Fn(Action) -> bool,
+    ) -> Vec<(String, Action)> {
         let longer = self.in_modes(modes).filter(|binding| binding.keys.starts_with(keys));
-        longer.filter_map(|binding| Some((spell(&binding.keys[keys.len()..]), *binding.actions.first()?))).collect()
+        longer
+            .filter_map(|binding| {
+                Some((
+                    spell(&binding.keys[keys.len()..]),
+                    binding.actions.iter().copied().find(|&action| applies(action))?,
+                ))
+            })
+            .collect()
     }
 }

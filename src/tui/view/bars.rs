@@ -6,12 +6,16 @@ use super::canvas::Canvas;
 use super::layout::{self, Layout};
 use crate::msg;
 use crate::present::grouped;
+use crate::prose;
 use crate::tui::action::Action;
 use crate::tui::app::App;
 use crate::tui::desk::Desk;
 use crate::tui::look::theme::Ink;
 use crate::tui::overlay::Overlay;
 use crate::tui::text::{Styled, width_of};
+
+/// A narrower top line is given wholly to what is next.
+const ROOMY: u16 = 72;
 
 /// What the footer offers when it applies, the most useful first.
 const HINTED: &[Action] = {
@@ -69,7 +73,9 @@ fn hints(app: &App) -> Vec<(Rect, Styled, Action)> {
     let keyed =
         |actions: &[Action]| actions.iter().filter_map(|&action| Some((app.hint(action)?, action))).collect::<Vec<_>>();
     let (left, right) = match app.shell.overlays.last() {
-        _ if !app.pending.is_empty() => (keymap.continuations(app.modes(), &app.pending), Vec::new()),
+        _ if !app.pending.is_empty() => {
+            (keymap.continuations(app.modes(), &app.pending, |action| app.applies(action)), Vec::new())
+        }
         Some(overlay) => {
             let actions: &[Action] =
                 if matches!(overlay, Overlay::Notice(_)) { &[Action::Back] } else { &[Action::Confirm, Action::Back] };
@@ -174,9 +180,11 @@ pub(super) fn header(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &L
         return;
     }
     let title = desk.overview.as_ref().map_or("inkgate", |overview| &overview.settings.title);
-    let mut line =
-        Styled::new(&format!(" {}", crate::prose::excerpt(title, usize::from(room.width / 4).max(8))), Ink::Heading)
-            .and(" · ", Ink::Dim);
+    let roomy = places.header.width >= ROOMY;
+    let mut line = Styled::new(" ", Ink::Text);
+    if roomy {
+        line = line.and(&prose::excerpt(title, usize::from(room.width / 4)), Ink::Heading).and(" · ", Ink::Dim);
+    }
     match (&desk.trouble, &desk.overview, desk.live.doing.filter(|_| desk.live.running)) {
         (Some(trouble), ..) => line.push(&canvas.say(&trouble.message), Ink::Block),
         (_, _, Some((task, chapter))) => {
@@ -184,7 +192,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &L
         }
         (_, Some(overview), _) => {
             let next = if overview.cursor.action.is_agents() { Action::Run } else { Action::GoToNext };
-            if let Some(key) = app.hint(next) {
+            if let Some(key) = app.hint(next).filter(|_| roomy) {
                 let text = hint(app, &key, next);
                 let wanted = width_of(&line.text)
                     .0

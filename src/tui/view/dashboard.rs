@@ -15,6 +15,8 @@ use crate::tui::text::{Styled, width_of};
 const LEVELS: [&str; 7] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇"];
 const LONGEST_BAR: u16 = 13;
 const LONGEST_TREND: u16 = 16;
+/// The room for `before→after`.
+const FIGURES: u16 = 11;
 
 /// `├──●─┤`, with the dot outside when the value is.
 fn bar(band: Band, value: f64, width: u16) -> Styled {
@@ -137,11 +139,15 @@ fn delta_row(canvas: &mut Canvas<'_>, row: Rect, delta: &Delta) {
     };
     let (metric, moved) = (delta.metric, delta.before != delta.after);
     let (gap, arrow) = if row.width < 30 { ("", "→") } else { (" ", " → ") };
-    let line = Styled::new(&format!("{glyph}{gap}"), ink)
-        .and(&padded(&canvas.say(&metric.name()), name_width(canvas)), Ink::Dim)
-        .and(&format!("{:>6}{arrow}", metric.format(delta.before)), Ink::Dim)
+    // The name gives way before the figures do.
+    let label = (name_width(canvas) + 1 + gap.len() as u16).min(row.width.saturating_sub(FIGURES));
+    canvas.line(
+        Rect { width: label, ..row },
+        &Styled::new(&format!("{glyph}{gap}"), ink).and(&canvas.say(&metric.name()), Ink::Dim),
+    );
+    let figures = Styled::new(&format!("{:>6}{arrow}", metric.format(delta.before)), Ink::Dim)
         .and(&padded(&metric.format(delta.after), 6), if moved { Ink::Text } else { Ink::Dim });
-    let mut room = canvas.line(row, &line);
+    let mut room = canvas.line(Rect { x: row.x + label, width: row.width - label, ..row }, &figures);
     if let Some(band) = delta.band.filter(|_| room.width >= 7) {
         room = canvas.line(room, &bar(band, delta.after, room.width.min(LONGEST_BAR)));
     }

@@ -9,9 +9,12 @@ use crate::support::sandbox::Sandbox;
 use crate::support::terminal::*;
 use crate::{Table, median, milliseconds, percentile, timed};
 
-const KEYS: usize = 300;
+/// How long each spell of typing lasts.
+const SPELL: Duration = Duration::from_secs(30);
 /// A fast typist: ten characters a second.
 const BETWEEN_KEYS: Duration = Duration::from_millis(100);
+/// A slow one, whose every key is followed by fresh metrics.
+const BETWEEN_SLOW_KEYS: Duration = Duration::from_millis(600);
 /// A fast model: a hundred tokens a second.
 const BETWEEN_TOKENS: Duration = Duration::from_millis(10);
 const IDLE: Duration = Duration::from_secs(5);
@@ -37,7 +40,8 @@ fn processor_time(terminal: &Terminal) -> Option<Duration> {
 }
 
 /// Types prose, and reports how long each key takes to move the caret and what it costs in bytes.
-fn typing(terminal: &Terminal, language: &str, table: &Table, case: &str) {
+fn typing(terminal: &Terminal, language: &str, table: &Table, case: &str, pace: Duration) {
+    let keys = SPELL.div_duration_f64(pace) as usize;
     sleep(Duration::from_millis(500));
     let before = terminal.seen().bytes.len();
     let press = |c: char| {
@@ -45,15 +49,15 @@ fn typing(terminal: &Terminal, language: &str, table: &Table, case: &str) {
         let moved =
             |seen: &Seen| !seen.parser.screen().hide_cursor() && seen.parser.screen().cursor_position() != caret;
         let time = timed(|| _ = terminal.press(&c.to_string()).until("the caret moves", moved));
-        sleep(BETWEEN_KEYS.saturating_sub(time));
+        sleep(pace.saturating_sub(time));
         time
     };
-    let times: Vec<Duration> = filler(language, 77, KEYS).replace("\n\n", "").chars().take(KEYS).map(press).collect();
+    let times: Vec<Duration> = filler(language, 77, keys).replace("\n\n", "").chars().take(keys).map(press).collect();
     table.row(
         &format!("key to frame, {case}"),
         &format!("{} median, {} p99", milliseconds(percentile(times.clone(), 50)), milliseconds(percentile(times, 99))),
     );
-    table.row(&format!("bytes a key, {case}"), &((terminal.seen().bytes.len() - before) / KEYS).to_string());
+    table.row(&format!("bytes a key, {case}"), &((terminal.seen().bytes.len() - before) / keys).to_string());
 }
 
 pub fn measure(mut book: Sandbox, language: &'static str, table: &Table) {
@@ -108,9 +112,11 @@ pub fn measure(mut book: Sandbox, language: &'static str, table: &Table) {
     );
 
     terminal.press("e").shows("Editing").press(TO_END);
-    typing(&terminal, language, table, "at the end of 20,000 characters");
+    typing(&terminal, language, table, "at the end of 20,000 characters", BETWEEN_KEYS);
+    typing(&terminal, language, table, "at the end, slowly", BETWEEN_SLOW_KEYS);
     terminal.press(TO_TOP).press(&DOWN.repeat(4)).press(&RIGHT.repeat(10));
-    typing(&terminal, language, table, "in mid-paragraph");
+    typing(&terminal, language, table, "in mid-paragraph", BETWEEN_KEYS);
+    typing(&terminal, language, table, "in mid-paragraph, slowly", BETWEEN_SLOW_KEYS);
 
     terminal.press(ESCAPE).hides("Editing").press("r").shows("drafting chapter 1001");
     let (bytes, watched) = (terminal.seen().bytes.len(), Duration::from_secs(10));
@@ -131,7 +137,7 @@ pub fn measure(mut book: Sandbox, language: &'static str, table: &Table) {
         &format!("{} median, {} p99", milliseconds(percentile(times.clone(), 50)), milliseconds(percentile(times, 99))),
     );
     terminal.pick("1000").press("e").shows("Editing").press(TO_END);
-    typing(&terminal, language, table, "typing while a run streams");
+    typing(&terminal, language, table, "while a run streams", BETWEEN_KEYS);
     assert_eq!(book.json("status")["running"], true, "the run ended before the measurement did");
     let status = std::fs::read_to_string(format!("/proc/{}/status", terminal.process())).unwrap_or_default();
     status.lines().find_map(|line| line.strip_prefix("VmHWM:")).inspect(|peak| table.row("peak memory", peak.trim()));

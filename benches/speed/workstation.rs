@@ -13,7 +13,7 @@ use crate::{Table, median, milliseconds, percentile, timed};
 const SPELL: Duration = Duration::from_secs(30);
 /// A fast typist: ten characters a second.
 const BETWEEN_KEYS: Duration = Duration::from_millis(100);
-/// A slow one, whose every key is followed by fresh metrics.
+/// A slow one, whose keys share the cost of fresh metrics with fewer others.
 const BETWEEN_SLOW_KEYS: Duration = Duration::from_millis(600);
 /// A fast model: a hundred tokens a second.
 const BETWEEN_TOKENS: Duration = Duration::from_millis(10);

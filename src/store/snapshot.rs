@@ -38,9 +38,26 @@ impl Store {
     }
 }
 
+impl Drop for Snapshot<'_> {
+    fn drop(&mut self) {
+        self.save_cache();
+    }
+}
+
 impl Snapshot<'_> {
-    pub(super) fn pinning(self) -> Self {
-        Self { pinned: Some(Mutex::default()), ..self }
+    /// Happens when the snapshot is dropped, so that no answer waits for it.
+    pub fn save_cache(&self) {
+        let book: &dyn Book = self;
+        if self.written.get().is_some() {
+            self.store
+                .cache
+                .save(self.settings.language, |path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
+        }
+    }
+
+    pub(super) fn pinning(mut self) -> Self {
+        self.pinned = Some(Mutex::default());
+        self
     }
 
     pub(super) fn bytes(&self, path: &BookPath) -> Result<Contents> {
@@ -119,15 +136,7 @@ impl Book for Snapshot<'_> {
                 files.extend(self.listing(folder).iter().map(|(id, path)| (*id, (folder, path))));
             }
             let files: Vec<_> = files.into_iter().collect();
-            let written = files
-                .par_iter()
-                .map(|&(id, (folder, path))| Written { id, folder, features: self.analyse(path) })
-                .collect();
-            let book: &dyn Book = self;
-            self.store
-                .cache
-                .save(self.settings.language, |path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
-            written
+            files.par_iter().map(|&(id, (folder, path))| Written { id, folder, features: self.analyse(path) }).collect()
         })
     }
 

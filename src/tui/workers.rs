@@ -149,6 +149,9 @@ fn read_book(link: &Link, asked: &Receiver<Ask>) {
             if let Some(query) = &query {
                 let detail = Detail::of(&link.store, chain.as_ref().ok(), query);
                 link.post(post, move |desk, shell| desk.show_detail(shell, detail));
+                if let Ok(snapshot) = &snapshot {
+                    snapshot.save_cache();
+                }
             }
             let Ok(first) = asked.recv() else { return };
             if matches!(first, Ask::Changed) {

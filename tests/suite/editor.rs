@@ -202,6 +202,8 @@ fn what_is_painted_bit_by_bit_is_what_a_full_repaint_shows_and_undo_takes_it_all
             terminal.press(keys[random.below(keys.len())]);
             std::thread::sleep(std::time::Duration::from_millis(15));
         }
+        // Saving and judging both come within this time.
+        std::thread::sleep(std::time::Duration::from_secs(2));
         eventually("the screen is at rest", || terminal.settled() == terminal.settled());
         let painted = terminal.screen();
         terminal.resize(80, 25);

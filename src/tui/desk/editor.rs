@@ -10,9 +10,12 @@ use crate::story::{BookPath, RevisionId};
 use crate::tui::action::Action;
 use crate::tui::text::{Buffer, Page, Viewport};
 
-/// How long a change may go unsaved, and unjudged.
+/// How long a change may go unsaved.
 const SAVE_WITHIN: Duration = Duration::from_millis(1000);
-const JUDGE_WITHIN: Duration = Duration::from_millis(500);
+/// A change is judged this soon, but no more often than this: the figures cost more bytes than the
+/// words do, and flickering ones draw the eye.
+const JUDGE_AFTER: Duration = Duration::from_millis(200);
+const JUDGE_EVERY: Duration = Duration::from_millis(1500);
 
 #[derive(Clone)]
 pub(super) enum Target {
@@ -41,6 +44,7 @@ pub struct Editor {
     pub(super) failed: Option<u64>,
     pub(super) save_due: Option<Instant>,
     pub(super) judge_due: Option<Instant>,
+    pub(super) may_judge: Instant,
 }
 
 impl Editor {
@@ -59,6 +63,7 @@ impl Editor {
             failed: None,
             save_due: None,
             judge_due: None,
+            may_judge: Instant::now(),
         }
     }
 
@@ -89,7 +94,10 @@ impl Editor {
             self.selecting = false;
             if self.file().is_some() {
                 self.save_due.get_or_insert(Instant::now() + SAVE_WITHIN);
-                self.judge_due.get_or_insert(Instant::now() + JUDGE_WITHIN);
+                if self.judge_due.is_none() {
+                    let due = self.may_judge.max(Instant::now() + JUDGE_AFTER);
+                    (self.judge_due, self.may_judge) = (Some(due), due + JUDGE_EVERY);
+                }
             }
         }
         self.reveal(area);

@@ -5,7 +5,7 @@
 
 use std::io::{self, Write};
 
-use crossterm::cursor::{Hide, MoveRight, MoveTo, Show};
+use crossterm::cursor::{Hide, MoveRight, MoveTo, MoveToColumn, Show};
 use crossterm::queue;
 use crossterm::terminal::{Clear, ClearType};
 use ratatui::buffer::{Buffer, Cell};
@@ -112,6 +112,7 @@ impl Painter {
         match self.at.replace(to) {
             Some(from) if from == to => Ok(()),
             Some(from) if from.y == to.y && from.x < to.x => queue!(self.out, MoveRight(to.x - from.x)),
+            Some(from) if from.y == to.y => queue!(self.out, MoveToColumn(to.x)),
             _ => queue!(self.out, MoveTo(to.x, to.y)),
         }
     }

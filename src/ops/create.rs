@@ -119,7 +119,10 @@ pub fn import(source: &Path, manuscript: Manuscript, window: Window, folder: &Pa
     );
     files
         .extend(manuscript.chapters.into_iter().map(|unit| (BookPath::numbered(Folder::Chapters, unit.id), unit.text)));
-    from_files(folder, files, Act::Import)
+    let store = from_files(folder, files, Act::Import)?;
+    // Fills the cache now, so that the first look at the book is as quick as any other.
+    store.snapshot()?.written();
+    Ok(store)
 }
 
 /// A new book with another's settings, premise, outline, style, cast and world, and no chapters.

@@ -55,7 +55,7 @@ fn one_key_starts_the_next_chapter_which_is_measured_saved_and_committed() {
         .shows("a note was left in")
         .shows("today 6/5 ✓");
     eventually("autosave", || book.read("chapters/0002.md") == "# Chapter X\n\nThe tide came back. TODO more");
-    terminal.press("\x14").hides("Gates").shows("The tide came back.").press("\x14").shows("Gates");
+    terminal.press("\x14").hides("Gates").shows("The tide came back.").press("\x14").shows("Gates").shows("Editing");
     terminal.press(ESCAPE).hides("Editing").shows("debt 2");
     assert_eq!(book.git(&["log", "-1", "--format=%s"]), "edit 2\n");
 }

@@ -44,9 +44,7 @@ impl Edit {
             return Ok(Saved { text: store.read(&self.path)?.unwrap_or_else(|| text.to_owned()), displaced: None });
         }
         disk::check_size(&self.path, text.len() as u64)?;
-        let lock = store.lock_writes()?;
-        let git = Git::open_durable(&store.place)?;
-        store.resume(&git)?;
+        let (lock, git) = store.begin_writing()?;
         let before = disk::read(&store.root, &self.path)?;
         if before != self.own {
             // Git being busy must not stop a save: what is replaced is merged in or kept below.
@@ -86,9 +84,7 @@ impl Edit {
     }
 
     fn commit_alone(&self, store: &Store, actor: Actor<'_>, act: Act) -> Result<()> {
-        let lock = store.lock_writes()?;
-        let git = Git::open_durable(&store.place)?;
-        store.resume(&git)?;
+        let (lock, git) = store.begin_writing()?;
         self.commit(store, &lock, &git, actor, act)
     }
 

@@ -48,13 +48,19 @@ impl Store {
         work: impl Fn(&mut Transaction<'_>) -> Result<(Operation, T)>,
     ) -> Result<T> {
         self.settings()?;
-        let lock = self.lock_writes()?;
-        let git = Git::open_durable(&self.place)?;
-        self.resume(&git)?;
+        let (lock, git) = self.begin_writing()?;
         let value = self.transact_locked(&lock, &git, actor, work)?;
         // The operation has happened. Anything that it displaced stays spooled until it can be filed.
         self.drain_spools(&lock, &git).ok();
         Ok(value)
+    }
+
+    /// Takes the write lock, and settles any operation that was cut off before another starts.
+    pub(super) fn begin_writing(&self) -> Result<(WriteLock, Git)> {
+        let lock = self.lock_writes()?;
+        let git = Git::open_durable(&self.place)?;
+        self.resume(&git)?;
+        Ok((lock, git))
     }
 
     pub(super) fn needs_recovery(&self) -> bool {
@@ -63,9 +69,7 @@ impl Store {
 
     /// Settles an operation that was cut off, and files abandoned text. Gives the revisions made.
     pub fn recover(&self) -> Result<Vec<RevisionId>> {
-        let lock = self.lock_writes()?;
-        let git = Git::open_durable(&self.place)?;
-        self.resume(&git)?;
+        let (lock, git) = self.begin_writing()?;
         self.drain_spools(&lock, &git)
     }
 

@@ -80,6 +80,16 @@ pub struct Error {
     pub message: Message,
 }
 
+impl Error {
+    /// The line of the file that it names.
+    pub fn line(&self) -> Option<u32> {
+        self.message.args.iter().find_map(|(name, arg)| match arg {
+            Arg::Count(line) if name == "line" => u32::try_from(*line).ok(),
+            _ => None,
+        })
+    }
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[macro_export]

@@ -9,11 +9,11 @@ use crate::{Table, median, timed};
 
 fn time(book: &Sandbox, line: &str) -> Duration {
     let mut command = book.command(BINARY, &book.book, &line.split(' ').chain(["--yes"]).collect::<Vec<_>>());
-    // Only `check` may find something to stop for.
+    // Only `check` and `health` may find something to stop for.
     timed(|| {
         assert!(
             command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().code()
-                <= Some(line.starts_with("check").into()),
+                <= Some((line.starts_with("check") || line == "health").into()),
             "{line}"
         )
     })
@@ -21,11 +21,32 @@ fn time(book: &Sandbox, line: &str) -> Duration {
 
 pub fn measure(book: &Sandbox, language: &str, table: &Table) {
     table.time("import", median(|run| time(book, &format!("import ../novel.txt ../copy{run}"))));
-    for line in
-        ["check --all --no-cache", "check --all --no-cache --json", "check --all", "status", "queue", "brief 1001"]
-    {
+    for line in [
+        "check --all --no-cache",
+        "check --all --no-cache --json",
+        "check --all",
+        "status",
+        "queue",
+        "brief 1001",
+        "brief 1000",
+        "brief 5",
+        "health",
+        "debt",
+        "state",
+        "cast",
+        "stages",
+        "backfill --estimate",
+    ] {
         table.time(line, median(|_| time(book, line)));
     }
+    let (exact, vague) = if language == "zh" {
+        ("不在话下", "夜里有人在船上把宝剑丢进了江心")
+    } else {
+        ("white whale", "someone drops a letter by the garden gate at night")
+    };
+    table.time("search, a phrase", median(|_| time(book, &format!("search {exact}"))));
+    table.time("search, half remembered", median(|_| time(book, &format!("search {vague}"))));
+    table.time("record", median(|run| time(book, &format!("record 500 fact Ship cargo load{run}"))));
     let original = book.read("chapters/0500.md");
     table.time(
         "check 500, after an edit",

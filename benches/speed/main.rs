@@ -8,6 +8,7 @@ mod support;
 
 mod book;
 mod commands;
+mod memory;
 mod workstation;
 
 use std::time::{Duration, Instant};
@@ -55,6 +56,7 @@ fn main() {
     let asked = |half: &str| std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).all(|arg| arg == half);
     for language in ["zh", "en"] {
         let (book, source) = book::imported(language);
+        memory::furnish(&book, language);
         let gzip = || {
             assert!(
                 book.command("sh", &book.book, &["-c", "cat chapters/*.md | gzip -1 >/dev/null"])

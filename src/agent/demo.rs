@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::{Models, Request, journal, roll};
+use super::{Job, Models, journal, run};
 use crate::config::Folders;
 use crate::failed;
 use crate::message::Result;
@@ -31,12 +31,17 @@ pub fn open(folder: &Path, language: Language, author: &Author) -> Result<Store>
     let missing = || failed!("error.internal", cause = language.id());
     let store =
         create::from_files(folder, create::bundled(BOOKS.get_dir(language.id()).ok_or_else(missing)?), Act::Create)?;
-    let request = Request { chapters: None, grant: Some(author.grant_card_approval()), owns_process: false };
-    if let Some(error) = roll(&store, Ok(Models::scripted(&store.settings()?, false)), &request, &mut |_| {})?.error {
-        return Err(error);
+    for job in
+        [Job::Backfill { chapters: None }, Job::Roll { chapters: None, grant: Some(author.grant_card_approval()) }]
+    {
+        if let Some(error) =
+            run(&store, Ok(Models::scripted(&store.settings()?, false)), &job, false, &mut |_| {})?.error
+        {
+            return Err(error);
+        }
+        // The reader did not watch that job, so the screen should not report it.
+        std::fs::remove_file(store.state_file(&journal::file(job.lane()))).ok();
     }
-    // The reader did not watch that run, so the screen should not report it.
-    std::fs::remove_file(store.state_file(journal::FILE)).ok();
     let proposal = PROPOSALS
         .get_file(format!("{}.md", language.id()))
         .and_then(|file| file.contents_utf8())

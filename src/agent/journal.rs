@@ -1,4 +1,4 @@
-//! A run's events, appended to a file that any number of terminals can follow.
+//! A job's events, appended to a file that any number of terminals can follow.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
@@ -6,19 +6,22 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Summary;
+use super::{JobKind, Summary};
 use crate::message::{Arg, AtPath, Message, Result};
 use crate::msg;
 use crate::plan::prompt::Task;
-use crate::store::Store;
+use crate::store::{Lane, Store};
 use crate::story::{ChapterId, Usage};
 
-pub const FILE: &str = "journal.jsonl";
+pub fn file(lane: Lane) -> String {
+    lane.file("jsonl")
+}
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
     Started {
+        job: JobKind,
         process: u32,
         at: jiff::Timestamp,
         asked: usize,
@@ -41,8 +44,8 @@ pub enum Event {
     Note {
         message: Message,
     },
-    /// A draft is past the gates.
-    Passed {
+    /// One of the things that were asked for is done.
+    Counted {
         chapter: ChapterId,
     },
     Finished {
@@ -58,7 +61,6 @@ impl Event {
                 let model = model.as_ref().map_or_else(|| msg!("run.script").into(), Arg::from);
                 Some(msg!("run.asking", task = task.name(), chapter = *chapter, model = model))
             }
-            Self::Passed { chapter } => Some(msg!("run.passed", chapter = *chapter)),
             Self::Note { message } => Some(message.clone()),
             _ => None,
         }
@@ -71,9 +73,9 @@ pub struct Journal<'a> {
 }
 
 impl<'a> Journal<'a> {
-    /// Replaces the last run's journal. `echo` sees each event too.
-    pub fn begin(store: &Store, echo: &'a mut dyn FnMut(&Event)) -> Result<Self> {
-        let path = store.state_file(FILE);
+    /// Replaces the lane's last journal. `echo` sees each event too.
+    pub fn begin(store: &Store, lane: Lane, echo: &'a mut dyn FnMut(&Event)) -> Result<Self> {
+        let path = store.state_file(&file(lane));
         Ok(Self { file: File::create(&path).at(&path)?, echo })
     }
 
@@ -99,8 +101,8 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn new(store: &Store) -> Self {
-        Self { path: store.state_file(FILE), first_line: Vec::new(), offset: 0 }
+    pub fn new(store: &Store, lane: Lane) -> Self {
+        Self { path: store.state_file(&file(lane)), first_line: Vec::new(), offset: 0 }
     }
 
     pub fn news(&mut self) -> Vec<Event> {

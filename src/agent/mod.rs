@@ -1,7 +1,11 @@
-//! The agents, and the rolling job that takes their turns.
+//! The agents, and the jobs that take their turns.
 
 pub mod demo;
+mod estimate;
+mod groundwork;
+mod job;
 pub mod journal;
+mod keeper;
 mod outliner;
 pub mod process;
 mod repair;
@@ -9,5 +13,6 @@ mod rolling;
 mod session;
 mod writer;
 
-pub use rolling::{Outcome, Request, Summary, roll};
+pub use estimate::Quote;
+pub use job::{Job, JobKind, Outcome, Summary, run};
 pub use session::Models;

@@ -1,41 +1,65 @@
 //! The outliner: writes one card, or completes one.
 
-use serde_json::Value;
-
-use super::session::Session;
+use super::job::Outcome;
+use super::session::{Session, TRIES};
 use crate::formats::{is_chapter_heading, title_of};
-use crate::gate::Chain;
 use crate::message::Result;
 use crate::model::{Finish, strip_fences};
 use crate::ops::agent::{self, Basis, Landed};
-use crate::plan::briefing::Briefing;
-use crate::plan::prompt::Prompt;
-use crate::prose::{self, Language, LineKind};
-use crate::story::{Card, ChapterId, Field, Folder, Source, Status};
+use crate::plan::briefing::{Briefing, Purpose};
+use crate::plan::keeping::{json_in, words};
+use crate::plan::prompt::{Prompt, Task};
+use crate::prose::{self, Language, LineKind, Tokens};
+use crate::story::{Book, Card, ChapterId, Field, Folder, Source, Status};
 use crate::{failed, msg};
 
-const TRIES: usize = 3;
 const LONGEST_TITLE: usize = 60;
 const LONGEST_REPLY: usize = 8 << 10;
+/// A card, and the words that ask for one.
+const REPLY: Tokens = Tokens::new(1200);
 
-pub(super) async fn plan(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
-    let (basis, briefing) =
-        (Basis::of(session.store, chain.book, Folder::Cards, id)?, Briefing::for_planning(chain, id)?);
+/// Writes a card, mends a faulty one, or fills out one that is sound.
+pub(super) async fn plan(session: &mut Session<'_>, book: &dyn Book, id: ChapterId) -> Result<Landed> {
+    session.fitting(async |session| ask_card(session, book, id).await).await
+}
+
+/// The job of filling out a card on request.
+pub(super) async fn expand(session: &mut Session<'_>, id: ChapterId) -> Result<Outcome> {
+    session.begin(1)?;
+    let snapshot = session.store.snapshot()?;
+    let book: &dyn Book = &snapshot;
+    book.card(id)?.ok_or_else(|| failed!("error.no_card", chapter = id, path = &book.path(Folder::Cards, id)))?;
+    if let Landed::Proposed(proposal) = plan(session, book, id).await? {
+        (session.proposal, session.result) =
+            (Some(proposal), Some(msg!("cursor.card_proposed", chapter = id, id = proposal)));
+    }
+    session.count(id);
+    Ok(Outcome::Cleared)
+}
+
+async fn ask_card(session: &mut Session<'_>, book: &dyn Book, id: ChapterId) -> Result<Landed> {
+    let basis = Basis::of(session.store, book, Folder::Cards, id)?;
+    let briefing = Briefing::new(book, id, Purpose::Planning, session.context(Task::Outline) - REPLY)?;
+    let (original, language) = (Card::parse(basis.text.clone()), briefing.language);
+    let expands = original.problems.is_empty();
     let mut problems = Vec::new();
     for attempt in 1..=TRIES {
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;
-        let prompt = Prompt::card(&briefing, attempt > 1)?;
+        // JSON has no scenes, which are all that a sound card can gain.
+        let prompt = Prompt::card(&briefing, attempt > 1 && !expands, expands)?;
         let reply = session.ask(&prompt, attempt, &mut spool, LONGEST_REPLY).await?;
-        let card =
-            completed(&Card::parse(basis.text.clone()), &card_in(&reply.text, briefing.language), briefing.language);
+        let offered = card_in(&reply.text, language);
+        let card = completed(&original, &offered, language).with_scenes_of(&offered, language);
         problems = match reply.finish {
             Finish::Complete if is_the_blank_form(&card, &prompt) => vec![msg!("card.blank_form")],
-            Finish::Complete => card.problems,
+            Finish::Complete => card.problems.clone(),
             _ => vec![msg!("card.cut")],
         };
-        if problems.is_empty() {
-            let landed = agent::write_card(session.store, &basis, &card.text, session.bill())?;
-            session.settle(spool);
+        // A thin card is still a card, so a model that can't fill it out does not stop the run.
+        let card = if expands && !problems.is_empty() && attempt == TRIES { original.clone() } else { card };
+        if problems.is_empty() || (expands && attempt == TRIES) {
+            let landed = agent::write_card(session.store, &basis, &card.text, expands, session.bill())?;
+            session.settle([spool]);
             session.journal.note(msg!("run.planned", chapter = id, title = card.title));
             return Ok(landed);
         }
@@ -53,13 +77,8 @@ fn is_the_blank_form(card: &Card, prompt: &Prompt) -> bool {
 /// The card in a reply that is either the card form or JSON, without what is said around it.
 fn card_in(reply: &str, language: Language) -> Card {
     let reply = strip_fences(reply);
-    let json = reply
-        .find('{')
-        .zip(reply.rfind('}'))
-        .and_then(|(start, end)| serde_json::from_str::<Value>(reply.get(start..=end)?).ok());
-    if let Some(object) = json.filter(|object| object[Field::Goal.id()].is_string()) {
-        let text =
-            |key: &str| object[key].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some(object) = json_in(&reply).filter(|object| object[Field::Goal.id()].is_string()) {
+        let text = |key: &str| words(&object[key]);
         let fields = Field::REQUIRED.into_iter().map(|field| (field, text(field.id())));
         return Card::parse(heading_line(&text("title"))).with(fields, language);
     }
@@ -89,7 +108,16 @@ fn heading_line(title: &str) -> String {
 /// The card that a reply makes of `original`, which is empty for a new one.
 fn completed(original: &Card, reply: &Card, language: Language) -> Card {
     const AUTHORS: [Field; 2] = [Field::Length, Field::By];
-    const CONTRACT: [Field; 6] = [Field::Cast, Field::Hidden, Field::Forbid, Field::Needs, Field::Final, Field::Role];
+    const CONTRACT: [Field; 8] = [
+        Field::Cast,
+        Field::Hidden,
+        Field::Forbid,
+        Field::Needs,
+        Field::Final,
+        Field::Role,
+        Field::Pov,
+        Field::Flashback,
+    ];
     let from = |card: &Card, fields: &[Field]| {
         fields.iter().filter_map(|&field| Some((field, card.value(field)?))).collect::<Vec<_>>().into_iter()
     };

@@ -7,13 +7,16 @@ use crate::message::{Message, Result};
 use crate::model::{Finish, Reply};
 use crate::msg;
 use crate::ops::agent::{self, Basis, Landed, Repair};
-use crate::plan::briefing::Briefing;
+use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::edits::{self, Candidate};
 use crate::plan::goals::Goals;
 use crate::plan::ladder::{self, Step};
-use crate::plan::prompt::Prompt;
-use crate::prose::diff;
+use crate::plan::prompt::{Prompt, Task};
+use crate::prose::{Tokens, diff};
 use crate::story::{ChapterId, Folder, Revision, Source, Status, Strategy};
+
+/// The words that say what to mend.
+const GOALS: Tokens = Tokens::new(400);
 
 /// A version that an attempt produced.
 struct Tried {
@@ -34,7 +37,18 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
     let tried = match edits::sift(chain, &basis.text, &before, &edits::deletions(&before, &basis.text))? {
         Some(candidate) => Tried { strategy: Strategy::Tidy, candidate, kept: true, reply: String::new() },
         None => {
-            let (briefing, goals) = (Briefing::for_prose(chain, id)?, Goals::new(&before, &basis.text, spent));
+            // Room for the draft and its new paragraphs, or else for a whole new chapter.
+            let (context, draft) = (session.context(Task::Repair), Tokens::of(&basis.text));
+            let briefing = match strategy {
+                Strategy::Spans => Briefing::new(chain.book, id, Purpose::Prose, context - draft.percent(150) - GOALS),
+                _ => Briefing::for_draft(chain.book, id, context - GOALS),
+            };
+            // A draft that ran away may be too long to show, but it can be written afresh.
+            let (strategy, briefing) = match briefing {
+                Ok(briefing) => (strategy, briefing),
+                Err(_) => (Strategy::Rewrite, Briefing::for_draft(chain.book, id, context - GOALS)?),
+            };
+            let goals = Goals::new(&before, &basis.text, spent, &briefing.hidden);
             let strategy = if goals.targets.is_empty() { Strategy::Rewrite } else { strategy };
             let prompt = if strategy == Strategy::Spans {
                 Prompt::spans(&briefing, &goals)
@@ -77,7 +91,7 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
         &basis,
         &Repair { strategy, card: ladder::card_meaning(card.as_ref()), scores, revision, usage: session.bill() },
     )?;
-    session.settle(spool);
+    session.settle([spool]);
     let (strategy, before, after) =
         (Message::named("strategy", strategy.id()), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
     session.journal.note(match kept {

@@ -7,8 +7,8 @@ use crate::gate::Chain;
 use crate::message::Result;
 use crate::model::{Finish, Reply, strip_fences};
 use crate::ops::agent::{self, Basis, Landed};
-use crate::plan::briefing::Briefing;
-use crate::plan::prompt::Prompt;
+use crate::plan::briefing::{Briefing, Cut, Part, Reason};
+use crate::plan::prompt::{Prompt, Task};
 use crate::prose::{self, Language, LineKind};
 use crate::story::{ChapterId, Folder, Source, Status, Window};
 
@@ -25,9 +25,13 @@ pub(super) fn longest_reply(window: Window, language: Language) -> usize {
 
 pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
     let (book, settings) = (chain.book, chain.book.settings());
-    let (basis, briefing, card) =
-        (Basis::of(session.store, book, Folder::Drafts, id)?, Briefing::for_prose(chain, id)?, book.card(id)?);
-    briefing.cuts.iter().for_each(|cut| session.journal.note(cut.clone()));
+    let (basis, card) = (Basis::of(session.store, book, Folder::Drafts, id)?, book.card(id)?);
+    let briefing = Briefing::for_draft(book, id, session.context(Task::Draft))?;
+    let is_news = |cut: &&Cut| {
+        matches!(cut.reason, Reason::Stale | Reason::Malformed)
+            || (cut.part <= Part::Cast && cut.reason <= Reason::Shortened)
+    };
+    briefing.cuts.iter().filter(is_news).for_each(|cut| session.journal.note(cut.message()));
     let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
     let title = card.as_ref().map_or("", |card| &card.title);
     let heading = format!(
@@ -51,8 +55,8 @@ pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: Chap
     } else if prose::paragraphs(&body).next().is_none() {
         return Err(failed!("error.blank_reply", chapter = id));
     }
-    let landed = agent::write_draft(session.store, &basis, &(heading + &body), session.bill())?;
-    session.settle(spool);
+    let landed = agent::write_draft(session.store, &basis, &(heading + &body), &briefing.claims, session.bill())?;
+    session.settle([spool]);
     Ok(landed)
 }
 

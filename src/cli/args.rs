@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::story::{Errand, Look, Ruling};
 use crate::prose::{Language, narrow};
 use crate::story::{Channel, ChapterId, RevisionId};
 
@@ -59,7 +60,7 @@ pub enum Command {
     },
     /// Plan, draft and repair until it is your turn
     Run(Run),
-    /// End the run, keeping partial text
+    /// End the run and any other job, keeping partial text
     Stop,
     /// Let chapters be drafted from these cards
     Approve(Chapters),
@@ -116,6 +117,12 @@ pub enum Command {
     },
     /// Look over the settings and the book; contacts nothing
     Doctor,
+    #[command(flatten)]
+    Look(Look),
+    #[command(flatten)]
+    Errand(Errand),
+    #[command(flatten)]
+    Ruling(Ruling),
 }
 
 #[derive(Debug, Args)]
@@ -170,15 +177,21 @@ pub struct Run {
     /// Let this run approve cards, and nothing else
     #[arg(long)]
     pub approve_cards: bool,
-    /// Return at once, and leave the run going
+    #[command(flatten)]
+    pub launch: Launch,
+    /// Where the author was when they granted `--approve-cards` to that process.
+    #[arg(long, hide = true, requires = "background", value_parser = |id: &str| Channel::from_id(id).ok_or("no such channel"))]
+    pub granted_from: Option<Channel>,
+}
+
+#[derive(Debug, Args)]
+pub struct Launch {
+    /// Return at once, and leave it going
     #[arg(long)]
     pub detach: bool,
     /// This is the process that `--detach` or the workstation started.
     #[arg(long, hide = true)]
     pub background: bool,
-    /// Where the author was when they granted `--approve-cards` to that process.
-    #[arg(long, hide = true, requires = "background", value_parser = |id: &str| Channel::from_id(id).ok_or("no such channel"))]
-    pub granted_from: Option<Channel>,
 }
 
 impl Invocation {
@@ -197,7 +210,7 @@ fn language(tag: &str) -> Result<Language, &'static str> {
     Language::from_tag(tag).ok_or("use en or zh")
 }
 
-fn chapter(text: &str) -> Result<ChapterId, &'static str> {
+pub(super) fn chapter(text: &str) -> Result<ChapterId, &'static str> {
     text.parse().map_err(|_| "give a chapter such as 12 or 45a")
 }
 

@@ -98,7 +98,10 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
         }
     };
     let reports = || judged.iter().filter_map(|(file, report)| Some((file, report.as_ref().ok()?)));
-    let errors: Vec<_> = judged.iter().filter_map(|(_, report)| report.as_ref().err()).collect();
+    let mut errors: Vec<_> = judged.iter().filter_map(|(_, report)| report.as_ref().err()).collect();
+    for fault in reports().flat_map(|(_, report)| &report.unread) {
+        errors.extend((!errors.contains(&fault)).then_some(fault));
+    }
     let blocked = reports().filter(|(_, report)| report.is_blocked()).count();
     if out.json {
         let chapters = reports().map(|(_, report)| chapter_json(out, report)).collect();

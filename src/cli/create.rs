@@ -55,7 +55,7 @@ pub(super) fn import(context: &Context<'_>, import: &Import) -> Result<Exit> {
         let title = manuscript.title.clone();
         let store = create::import(&import.source, manuscript, window, folder)?;
         out.tell(&summary);
-        out.tell(&msg!("done.created", title = title, path = store.root()));
+        out.tell(&msg!("done.imported", title = title, path = store.root()));
     }
     doubts.iter().for_each(|doubt| out.aside(&format!("! {doubt}")));
     out.document(&document);

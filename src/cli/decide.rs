@@ -1,12 +1,15 @@
 //! The commands that only the author may give.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::story::Ruling;
 use super::{Command, Context, Exit};
 use crate::gate::Chain;
-use crate::message::Result;
-use crate::ops::{drafts, revisions, undo};
+use crate::message::{Message, Result};
+use crate::ops::{drafts, ledgers, revisions, story, undo};
 use crate::plan::Cursor;
+use crate::store::Store;
+use crate::story::Author;
 use crate::{failed, msg};
 
 pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
@@ -59,6 +62,7 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
                 json!({ "undone": entry.id.to_string(), "subject": entry.subject }),
             )
         }
+        Command::Ruling(ruling) => rule(store, author, ruling)?,
         other => return Err(failed!("error.internal", cause = format!("{other:?}"))),
     };
     out.tell(&done);
@@ -69,4 +73,38 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
     }
     out.document(&document);
     Ok(Exit::Done)
+}
+
+fn rule(store: &Store, author: &Author, ruling: &Ruling) -> Result<(Message, Value)> {
+    let language = store.settings()?.language;
+    Ok(match ruling {
+        Ruling::Record(record) => {
+            let claim = record.claim()?;
+            ledgers::record(store, author, record.chapter, &claim, None)?;
+            (
+                msg!("done.recorded", chapter = record.chapter, entry = claim.line(language)),
+                json!({ "recorded": claim.line(language) }),
+            )
+        }
+        Ruling::Strike { chapter, entry } => {
+            let line = ledgers::strike(store, author, *chapter, ledgers::Which::Number(*entry))?.line(language);
+            (msg!("done.struck", chapter = *chapter, entry = &line), json!({ "struck": line }))
+        }
+        Ruling::Canon { names, discard } => match story::rule_on(store, author, names, !discard)? {
+            names if *discard => (msg!("done.discarded", ids = names.clone()), json!({ "discarded": names })),
+            names => (msg!("done.canon", names = names.clone()), json!({ "canon": names })),
+        },
+        Ruling::Answer { id, words } => {
+            let answer = story::answer(store, author, *id, &words.join(" "))?;
+            (msg!("done.answered", id = *id, answer = &answer), json!({ "answered": id, "answer": answer }))
+        }
+        Ruling::Settle { owed, reason } => {
+            let count = story::settle(store, author, owed, reason)?;
+            (msg!("done.settled", count = count), json!({ "settled": count }))
+        }
+        Ruling::Skip { stage, reason } => {
+            story::skip(store, author, *stage, reason)?;
+            (msg!("done.skipped", stage = Message::named("stage", stage.id())), json!({ "skipped": stage }))
+        }
+    })
 }

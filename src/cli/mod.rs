@@ -8,6 +8,8 @@ mod diff;
 mod output;
 mod report;
 mod run;
+mod sheet;
+mod story;
 
 use std::path::{Path, PathBuf};
 
@@ -36,6 +38,8 @@ struct Context<'a> {
     book: &'a Path,
     out: Output,
     author: Option<&'a Author>,
+    /// Nothing is to be asked.
+    yes: bool,
 }
 
 impl Context<'_> {
@@ -56,11 +60,15 @@ fn output(json: bool) -> Output {
 
 /// `author` is absent when a script runs a command without `--yes`.
 pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
-    let context =
-        Context { book: invocation.book.as_deref().unwrap_or(Path::new(".")), out: output(invocation.json), author };
+    let context = Context {
+        book: invocation.book.as_deref().unwrap_or(Path::new(".")),
+        out: output(invocation.json),
+        author,
+        yes: invocation.yes,
+    };
     let next = match &invocation.command {
-        None if invocation.book.is_some() && Store::find(context.book).is_ok_and(|found| found.is_none()) => {
-            context.store().map(|_| Next::Exit(Exit::Failed))
+        None if invocation.book.is_some() => {
+            Store::inspect(context.book).map(|_| Next::Workstation(context.book.to_owned()))
         }
         None => Ok(Next::Workstation(context.book.to_owned())),
         Some(Command::Demo { dir, language }) => create::demo(&context, dir.as_deref(), *language),
@@ -93,6 +101,8 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Queue => report::queue(context),
         Command::Log { limit } => report::log(context, *limit),
         Command::Doctor => report::doctor(context),
+        Command::Look(look) => sheet::show(context, &look.topic()),
+        Command::Errand(errand) => run::errand(context, errand),
         decision => decide::decide(context, decision),
     }
 }

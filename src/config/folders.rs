@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 
 use crate::failed;
 use crate::message::{AtPath, Result};
-use crate::prose;
+use crate::story::record;
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
@@ -30,14 +30,13 @@ impl Folders {
 
 /// A settings file's text, or nothing if there is no such file.
 pub fn read_text(path: &Path) -> Result<Option<String>> {
-    let mut text = String::new();
-    match std::fs::File::open(path).and_then(|file| file.take(LARGEST_SETTINGS + 1).read_to_string(&mut text)) {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(LARGEST_SETTINGS + 1).read_to_end(&mut bytes)) {
         Ok(size) if size as u64 > LARGEST_SETTINGS => {
             Err(failed!("error.too_large", path = path, limit = LARGEST_SETTINGS >> 20))
         }
-        Ok(_) => Ok(Some(prose::clean(text))),
+        Ok(_) => record::decode(&path.display().to_string(), &bytes).map(Some),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) if error.kind() == ErrorKind::InvalidData => Err(failed!("error.not_utf8", path = path)),
         Err(error) => Err(error).at(path),
     }
 }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::{Config, Folders, variable};
 use crate::failed;
 use crate::message::Result;
+use crate::prose::Tokens;
 
 const USUAL_IDLE_SECONDS: u64 = 300;
 
@@ -16,7 +17,29 @@ crate::named_enum! {
         Default = "default",
         Outliner = "outliner",
         Writer = "writer",
+        Keeper = "keeper",
     }
+}
+
+impl Role {
+    pub const AGENTS: [Self; 3] = [Self::Outliner, Self::Writer, Self::Keeper];
+    /// For a model whose profile does not say. A smaller one is found out when its server refuses a request.
+    pub const USUAL_CONTEXT: Tokens = Tokens::new(32_000);
+}
+
+/// For a million tokens, in any one currency.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: f64,
+    pub output: f64,
+}
+
+/// What a model can hold and what it costs.
+#[derive(Debug, Clone, Copy)]
+pub struct Terms {
+    pub context: Tokens,
+    pub price: Option<Price>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -27,6 +50,8 @@ pub(super) struct Profile {
     api_key: Option<Secret>,
     api_key_env: Option<String>,
     idle_seconds: Option<u64>,
+    context: Option<u32>,
+    price: Option<Price>,
     /// Sent as they are. Nothing is sent that the user did not ask for, since servers refuse what
     /// their models do not take.
     parameters: toml::Table,
@@ -58,12 +83,10 @@ pub struct Endpoint {
 }
 
 impl Config {
-    pub fn endpoint(&self, role: Role, folders: &Folders) -> Result<Endpoint> {
-        let path = &folders.config_file();
+    /// Gives the name in `[roles]` if there is no such profile.
+    fn profile(&self, role: Role) -> Result<Profile, &String> {
         let mut profile = match self.roles.get(&role).or_else(|| self.roles.get(&Role::Default)) {
-            Some(name) => {
-                self.profiles.get(name).cloned().ok_or_else(|| failed!("error.no_profile", name = name, path = path))?
-            }
+            Some(name) => self.profiles.get(name).cloned().ok_or(name)?,
             None if self.profiles.len() == 1 => self.profiles.values().next().cloned().unwrap_or_default(),
             None => self.profiles.get("default").cloned().unwrap_or_default(),
         };
@@ -71,6 +94,20 @@ impl Config {
         if let Some(url) = variable("INKGATE_BASE_URL").filter(|url| profile.base_url.as_ref() != Some(url)) {
             profile = Profile { base_url: Some(url), model: profile.model, ..Profile::default() };
         }
+        Ok(profile)
+    }
+
+    /// Known even with no model configured, so that a briefing can be looked at.
+    pub fn terms(&self, role: Role) -> Result<Terms> {
+        let profile = self.profile(role).unwrap_or_default();
+        let number = |text: String| text.parse().map_err(|_| failed!("error.context_variable", text = &text));
+        let context = variable("INKGATE_CONTEXT").map(number).transpose()?.or(profile.context);
+        Ok(Terms { context: context.map_or(Role::USUAL_CONTEXT, Tokens::new), price: profile.price })
+    }
+
+    pub fn endpoint(&self, role: Role, folders: &Folders) -> Result<Endpoint> {
+        let path = &folders.config_file();
+        let profile = self.profile(role).map_err(|name| failed!("error.no_profile", name = name, path = path))?;
         let (base_url, model) = match (profile.base_url, variable("INKGATE_MODEL").or(profile.model)) {
             (Some(url), Some(model)) => (url, model),
             (Some(_), None) => return Err(failed!("error.no_model_name", path = path)),

@@ -136,9 +136,7 @@ impl Manuscript {
         for entry in std::fs::read_dir(folder).at(folder)? {
             let path = entry.at(folder)?.path();
             let name = stem(&path);
-            let is_text = path
-                .extension()
-                .is_some_and(|extension| ["txt", "md"].iter().any(|known| extension.eq_ignore_ascii_case(known)));
+            let is_text = path.file_name().is_some_and(|name| crate::story::is_text_file(&name.to_string_lossy()));
             match path.symlink_metadata().at(&path)? {
                 _ if name.starts_with('.') => {}
                 metadata if metadata.is_file() && is_text => {

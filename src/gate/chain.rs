@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::style::Sample;
-use super::{Finding, Metrics, Rule, Style};
+use super::{Finding, Metrics, Rule, Style, cast_faults};
 use crate::failed;
-use crate::message::{Message, Result};
-use crate::prose::{self, Features, Fingerprint, Lexicon};
-use crate::story::{Band, Book, BookPath, Card, ChapterId, Character, Folder, Metric, Origin, Provenance, Window};
+use crate::message::{Error, Message, Result};
+use crate::prose::{Features, Fingerprint, Lexicon, Quotable, Span};
+use crate::story::ledger::Claim;
+use crate::story::{self, Band, Book, BookPath, Card, ChapterId, Folder, Metric, Origin, PersonId, Provenance, Window};
 
 #[derive(Debug, Clone)]
 pub struct Report {
@@ -22,6 +23,8 @@ pub struct Report {
     pub style: Style,
     /// The gravest first, then in reading order.
     pub findings: Vec<Finding>,
+    /// Malformed files that the judgement needed. With any, a pass means nothing.
+    pub unread: Vec<Error>,
 }
 
 impl Report {
@@ -73,6 +76,25 @@ impl Case<'_> {
                 .map_err(Clone::clone),
         }
     }
+
+    /// The entries of the chapter's own ledger that this very text bears out, with their lines.
+    pub fn claims(&self) -> Result<Vec<(u32, &Claim)>> {
+        let Some(page) = self.chain.book.memory().page(self.report.id) else { return Ok(Vec::new()) };
+        let fallen = match &page.ledger.stamp {
+            Some(stamp) if stamp.text == self.features.hash => Vec::new(),
+            _ => story::fallen(&page.ledger, self.text()?),
+        };
+        let standing = page.ledger.claims.iter().enumerate().filter(|(index, _)| !fallen.contains(index));
+        Ok(standing.map(|(_, (line, claim))| (*line, claim.as_ref())).collect())
+    }
+
+    /// Where the evidence for these entries stands.
+    pub fn quoted<const N: usize>(&self, claims: [&Claim; N]) -> Result<Vec<Span>> {
+        let text = Quotable::new(self.text()?);
+        let mut spans: Vec<Span> = claims.iter().filter_map(|claim| text.find(&claim.evidence)).collect();
+        spans.dedup();
+        Ok(spans)
+    }
 }
 
 /// What judging one chapter needs from the others.
@@ -80,21 +102,35 @@ struct Context {
     samples: Vec<Sample>,
     first_use: FxHashMap<Fingerprint, ChapterId>,
     provenance: FxHashMap<ChapterId, Provenance>,
+    first_mention: FxHashMap<PersonId, ChapterId>,
 }
 
 pub struct Chain<'a> {
     pub book: &'a dyn Book,
     context: OnceLock<Result<Context>>,
-    cast: OnceLock<Result<Vec<Character>>>,
+    first_casting: OnceLock<Result<FxHashMap<PersonId, ChapterId>>>,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(book: &'a dyn Book) -> Self {
-        Self { book, context: OnceLock::new(), cast: OnceLock::new() }
+        Self { book, context: OnceLock::new(), first_casting: OnceLock::new() }
     }
 
-    pub fn cast(&self) -> Result<&[Character]> {
-        self.cast.get_or_init(|| self.book.cast()).as_deref().map_err(Clone::clone)
+    pub(super) fn first_mention(&self, person: PersonId) -> Result<Option<ChapterId>> {
+        Ok(self.context()?.first_mention.get(&person).copied())
+    }
+
+    /// The first card that lists somebody, among those whose chapters are not yet accepted.
+    pub(super) fn first_casting(&self, person: PersonId) -> Result<Option<ChapterId>> {
+        let gather = || {
+            let mut first = FxHashMap::default();
+            for id in self.book.ids(Folder::Cards).rev().filter(|&id| !self.book.has(Folder::Chapters, id)) {
+                let names = self.book.card(id)?.map(|card| card.cast).unwrap_or_default();
+                first.extend(names.iter().filter_map(|name| Some((self.book.roster().find(name)?, id))));
+            }
+            Ok(first)
+        };
+        self.first_casting.get_or_init(gather).as_ref().map(|first| first.get(&person).copied()).map_err(Clone::clone)
     }
 
     fn context(&self) -> Result<&Context> {
@@ -141,7 +177,7 @@ impl<'a> Chain<'a> {
     }
 
     fn analyse(&self, text: &str) -> Arc<Features> {
-        Arc::new(prose::analyse(text, Lexicon::of(self.book.settings().language)))
+        Arc::new(self.book.analyse(text))
     }
 
     /// Drafts are held to a model's standard, and so is accepted model text until the author edits it.
@@ -154,9 +190,14 @@ impl<'a> Chain<'a> {
         })
     }
 
+    fn unread(&self, id: ChapterId, card: Option<&Card>) -> Vec<Error> {
+        let hidden = card.into_iter().flat_map(|card| cast_faults(self.book, &card.hidden));
+        self.book.memory().faults_before(id.after()).chain(hidden).cloned().collect()
+    }
+
     fn judge(&self, id: ChapterId, features: Arc<Features>, origin: Origin, text: Text<'_>) -> Result<Report> {
         let settings = self.book.settings();
-        let lexicon = Lexicon::of(settings.language);
+        let lexicon = self.book.lexicon();
         let card = self.book.card(id)?;
         let role = card.as_ref().map(|card| card.role).unwrap_or_default();
         let samples = &self.context()?.samples;
@@ -170,6 +211,7 @@ impl<'a> Chain<'a> {
                 Style::judge(samples, id, &features, role)
             },
             findings: Vec::new(),
+            unread: self.unread(id, card.as_ref()),
             features,
         };
         let case = Case {
@@ -200,20 +242,25 @@ fn gather(book: &dyn Book) -> Result<Context> {
     let read =
         |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
     let provenance: FxHashMap<_, _> = recorded.par_iter().filter_map(read).collect::<Result<_>>()?;
-    let smallest = Lexicon::of(book.settings().language).sizes.sample;
+    let smallest = book.lexicon().sizes.sample;
+    // Built now, since rules ask for it from inside the pool.
+    book.memory();
     // An unreadable chapter is reported when it is checked, and does not stop the others.
     let readable = || book.written().iter().filter_map(|written| Some((written, written.features.as_deref().ok()?)));
     let mut first_use = FxHashMap::default();
     first_use.reserve(readable().map(|(_, features)| features.fingerprints.len()).sum());
-    let mut samples = Vec::new();
+    let (mut samples, mut first_mention) = (Vec::new(), FxHashMap::default());
     for (written, features) in readable() {
         for &fingerprint in &features.fingerprints {
             first_use.entry(fingerprint).or_insert(written.id);
+        }
+        for person in book.roster().named_by(&features.mentions) {
+            first_mention.entry(person).or_insert(written.id);
         }
         let by_author = provenance.get(&written.id).is_none_or(|provenance| provenance.origin == Origin::Author);
         if written.folder == Folder::Chapters && by_author && features.tokens >= smallest {
             samples.push(Sample::new(written.id, features));
         }
     }
-    Ok(Context { samples, first_use, provenance })
+    Ok(Context { samples, first_use, provenance, first_mention })
 }

@@ -58,7 +58,6 @@ impl Finding {
     }
 
     pub fn id(&self) -> FindingId {
-        let words = self.evidence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        FindingId { rule: self.rule.id().to_owned(), evidence: words.collect::<Vec<_>>().join(" ").to_lowercase() }
+        FindingId::new(self.rule.id(), &self.evidence)
     }
 }

@@ -1,9 +1,12 @@
-//! Finds the characters that a card keeps off the page, by every name they have.
+//! Finds the people who are kept off the page, by every name they have, and takes them out of text.
 
 use rustc_hash::FxHashSet;
 
-use crate::prose::{Gap, Phrases, Span, is_ideograph};
-use crate::story::{Card, Character};
+use crate::prose::{Gap, Phrases, Scan, Span, Token};
+use crate::story::{Naming, PersonId, Roster, parts};
+
+/// Stands for a hidden name. The placeholder gate blocks it, so it can't find its way into a draft.
+const MASK: &str = "{{?}}";
 
 struct Name {
     /// The hidden person, as the card calls them.
@@ -13,83 +16,148 @@ struct Name {
     capitalised: bool,
 }
 
-pub struct HiddenNames {
-    /// Other people's names are entered with no person, so that 闻七娘 does not count as 闻七.
-    names: Phrases<Option<Name>>,
+pub struct HiddenNames<'a> {
+    names: Phrases<Name>,
+    is_empty: bool,
+    people: Vec<PersonId>,
+    roster: &'a Roster,
 }
 
-pub struct Mention<'a> {
+pub struct Sighting<'a> {
     pub span: Span,
     pub person: &'a str,
     pub certain: bool,
 }
 
-impl HiddenNames {
-    pub fn new(card: &Card, cast: &[Character]) -> Self {
-        let mut names = Phrases::default();
-        let mut enter = |name: &str, value: Option<Name>, replace: bool| {
-            if let Some(slot) = names.slot(name).filter(|slot| replace || slot.is_none()) {
-                *slot = Some(value);
+impl<'a> HiddenNames<'a> {
+    pub fn new<'n>(hidden: impl IntoIterator<Item = &'n str>, roster: &'a Roster) -> Self {
+        let (mut names, mut people, mut is_empty) = (Phrases::default(), Vec::new(), true);
+        for person in hidden {
+            let id = roster.find(person);
+            let known = id.map(|id| roster.person(id).names.as_slice()).unwrap_or_default();
+            let whole = [person].into_iter().chain(known.iter().map(String::as_str));
+            // "the Heron" is still the Heron in "that Heron".
+            let bare = whole.clone().filter_map(|name| name.strip_prefix("the ").or(name.strip_prefix("The ")));
+            let pieces = whole.clone().flat_map(parts).map(|(part, _)| part).chain(bare);
+            for (name, whole) in
+                pieces.map(|part| (part, false)).chain(whole.map(|name| (name, name.chars().count() > 1)))
+            {
+                if let Some(slot) = names.slot(name).filter(|slot| whole || slot.is_none()) {
+                    *slot = Some(Name {
+                        person: person.to_owned(),
+                        whole,
+                        capitalised: name.starts_with(char::is_uppercase),
+                    });
+                }
             }
-        };
-        for name in cast.iter().flat_map(|character| &character.names) {
-            enter(name, None, true);
+            people.extend(id);
+            is_empty = false;
         }
-        for person in &card.hidden {
-            let known = Character::find(cast, person).map(|character| character.names.as_slice()).unwrap_or_default();
-            let entry = |name: &str, whole: bool| {
-                let whole = whole && name.chars().count() > 1;
-                Some(Name { person: person.clone(), whole, capitalised: name.starts_with(char::is_uppercase) })
-            };
-            for part in parts(known.first().unwrap_or(person)) {
-                enter(part, entry(part, false), false);
-            }
-            for name in [person].into_iter().chain(known) {
-                enter(name, entry(name, true), true);
-            }
-        }
-        Self { names }
+        Self { names, is_empty, people, roster }
     }
 
-    pub fn mentions(&self, text: &str) -> Vec<Mention<'_>> {
-        let found: Vec<_> = self
-            .names
-            .locate(text)
-            .into_iter()
-            .filter_map(|(span, gap, name)| Some((span, gap, name.as_ref()?)))
+    pub fn hides(&self, person: PersonId) -> bool {
+        self.people.contains(&person)
+    }
+
+    /// Every match that is not inside somebody else's name, as 闻七 is in 闻七娘.
+    fn locate(&self, text: &str) -> Vec<(Span, Gap, &Name)> {
+        let mut found = if self.is_empty { Vec::new() } else { self.names.locate(text) };
+        if !found.is_empty() {
+            let mut others = self.roster.names.locate(text);
+            others.retain(|other| {
+                self.roster.meaning(other.name).is_some_and(|(id, naming)| naming == Naming::Whole && !self.hides(id))
+            });
+            found.retain(|(span, _, name)| {
+                let around = others.get(others.partition_point(|other| other.span.end < span.end));
+                around.is_none_or(|other| other.span.start > span.start || (other.span == *span && name.whole))
+            });
+        }
+        found
+    }
+
+    pub fn sightings(&self, text: &str) -> Vec<Sighting<'_>> {
+        let found = self.locate(text);
+        let plain_words: FxHashSet<&str> = found
+            .iter()
+            .filter(|(span, _, name)| is_plain_word(span.of(text), name))
+            .map(|(span, ..)| span.of(text))
             .collect();
-        let is_plain_word = |span: Span, name: &Name| {
-            name.capitalised && !span.of(text).contains(|c: char| c.is_uppercase() || c == ' ')
-        };
-        let plain_words: FxHashSet<&str> =
-            found.iter().filter(|(span, _, name)| is_plain_word(*span, name)).map(|(span, ..)| span.of(text)).collect();
-        let named = found.iter().filter(|(span, _, name)| !is_plain_word(*span, name));
+        let named = found.iter().filter(|(span, _, name)| !is_plain_word(span.of(text), name));
         named
             .map(|&(span, gap, name)| {
                 // "Will you come?" opens with a capital whoever is hidden.
                 let word = span.of(text).to_lowercase();
                 let ambiguous =
                     gap != Gap::Joined && (plain_words.contains(word.as_str()) || ALSO_WORDS.contains(&word.as_str()));
-                Mention { span, person: &name.person, certain: name.whole && !ambiguous }
+                Sighting { span, person: &name.person, certain: name.whole && !ambiguous }
             })
             .collect()
     }
+
+    /// Whatever might give a name away, in any letter case.
+    fn leaks(&self, text: &str) -> Vec<Span> {
+        let is_everyday = |word: &str, name: &Name| is_plain_word(word, name) && ALSO_WORDS.contains(&word);
+        self.locate(text)
+            .into_iter()
+            .filter(|(span, _, name)| !is_everyday(span.of(text), name))
+            .map(|(span, ..)| span)
+            .collect()
+    }
+
+    pub fn are_in(&self, text: &str) -> bool {
+        !self.leaks(text).is_empty()
+    }
+
+    /// For text that must be sent whole, such as a draft to be repaired.
+    pub fn mask(&self, text: &str) -> String {
+        self.replace(text, MASK)
+    }
+
+    pub fn replace(&self, text: &str, stand_in: &str) -> String {
+        let (mut masked, mut from) = (String::new(), 0);
+        for span in self.leaks(text) {
+            masked.extend([&text[from..span.start.byte()], stand_in]);
+            from = span.end.byte();
+        }
+        masked + &text[from..]
+    }
+
+    /// Drops each sentence that names a hidden person: a model that reads a name will use it.
+    pub fn scrub(&self, text: &str) -> String {
+        let kept = text.lines().filter_map(|line| {
+            let leaks = self.leaks(line);
+            if leaks.is_empty() {
+                return Some(line.to_owned());
+            }
+            let is_clean = |sentence: &Span| !leaks.iter().any(|leak| leak.overlaps(*sentence));
+            let rest: String = sentences(line).into_iter().filter(is_clean).map(|sentence| sentence.of(line)).collect();
+            // Closing up the gap could spell a name anew.
+            rest.contains(char::is_alphanumeric).then(|| self.mask(&rest))
+        });
+        kept.collect::<Vec<_>>().join("\n")
+    }
 }
 
-/// Names that also open ordinary sentences.
+fn is_plain_word(found: &str, name: &Name) -> bool {
+    name.capitalised && !found.contains(|c: char| c.is_uppercase() || c == ' ')
+}
+
+/// Spans that cover the whole line.
+fn sentences(line: &str) -> Vec<Span> {
+    // An opening quote belongs to the sentence after it.
+    let seam = |pair: &[Token]| {
+        let between = Span::between(pair[0].span.end, pair[1].span.start);
+        between.of(line).find([' ', '“', '「', '『']).map_or(between.end.byte(), |at| between.start.byte() + at)
+    };
+    let scan = Scan::of(line);
+    let seams = scan.tokens.windows(2).filter(|pair| pair[1].gap == Gap::Stop).map(seam);
+    let cuts: Vec<usize> = [0].into_iter().chain(seams).chain([line.len()]).collect();
+    cuts.windows(2).map(|pair| Span::new(pair[0]..pair[1])).collect()
+}
+
+/// Names that are also everyday words.
 const ALSO_WORDS: [&str; 16] = [
     "will", "may", "hope", "mark", "grace", "faith", "dawn", "rose", "ash", "rain", "summer", "chance", "grant", "pat",
     "wade", "hunter",
 ];
-
-/// The words of a Latin name, or the given name in a Chinese one of three characters.
-fn parts(name: &str) -> Vec<&str> {
-    if name.chars().count() == 3 && name.chars().all(is_ideograph) {
-        return vec![&name[name.ceil_char_boundary(1)..]];
-    }
-    name.split([' ', '·'])
-        .filter(|part| {
-            part.chars().count() > 2 && !part.starts_with(char::is_lowercase) && !part.ends_with('.') && *part != "The"
-        })
-        .collect()
-}

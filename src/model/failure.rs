@@ -8,11 +8,12 @@ use serde_json::Value;
 
 use crate::failed;
 use crate::message::Error;
-use crate::prose;
+use crate::prose::{self, Tokens};
 
 /// Billing failures share a status with rate limits, but waiting does not mend them.
 const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit_balance", "spend_limit"];
-const TOO_LONG: [&str; 2] = ["context_length_exceeded", "exceed_context_size_error"];
+const TOO_LONG: [&str; 4] =
+    ["context_length_exceeded", "exceed_context_size_error", "maximum context length", "prompt is too long"];
 
 pub(super) struct Failure {
     pub error: Error,
@@ -26,6 +27,8 @@ pub(super) enum Retry {
     After(Duration),
     /// The request may have been refused for a field that it can do without.
     Simpler,
+    /// With less in it. The model's context, if the server says.
+    Shorter(Option<Tokens>),
 }
 
 impl From<Error> for Failure {
@@ -49,7 +52,9 @@ pub(super) fn of_status(status: StatusCode, headers: &HeaderMap, body: &str, url
     let other = failed!("error.model_status", status = code, url = url, said = &said);
     match code {
         _ if code == 402 || mentions(&NO_CREDIT) => failed!("error.model_credit", status = code, said = said).into(),
-        _ if mentions(&TOO_LONG) => failed!("error.model_context", said = said).into(),
+        _ if mentions(&TOO_LONG) => {
+            Failure { error: failed!("error.model_context", said = said), retry: Retry::Shorter(stated_context(body)) }
+        }
         401 | 403 => failed!("error.model_key", status = code, url = url, said = said).into(),
         300..400 | 404 | 405 => failed!("error.model_address", status = code, url = url, said = said).into(),
         400 | 422 => Failure { error: other, retry: Retry::Simpler },
@@ -58,6 +63,11 @@ pub(super) fn of_status(status: StatusCode, headers: &HeaderMap, body: &str, url
         }
         _ => other.into(),
     }
+}
+
+fn stated_context(body: &str) -> Option<Tokens> {
+    let (_, rest) = ["\"n_ctx\":", "maximum context length is"].iter().find_map(|lead| body.split_once(lead))?;
+    rest.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().map(Tokens::new)
 }
 
 fn asked_delay(headers: &HeaderMap) -> Option<Duration> {

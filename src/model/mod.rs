@@ -13,6 +13,7 @@ pub use script::Script;
 
 use crate::message::{Error, Message};
 use crate::plan::prompt::Prompt;
+use crate::prose::Tokens;
 use crate::story::Usage;
 
 /// What arrives while a request is under way.
@@ -34,6 +35,8 @@ pub enum Finish {
     Limit,
     /// The listener had heard enough.
     Enough,
+    /// The request did not fit the model, whose context the server may have given.
+    TooLong(Error, Option<Tokens>),
     Failed(Error),
 }
 

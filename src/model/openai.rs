@@ -12,7 +12,7 @@ use super::failure::{self, Failure, Retry, explanation, root_cause};
 use super::{Cleaner, Finish, Listener, Progress, Reply};
 use crate::config::Endpoint;
 use crate::message::{Arg, Error, Result};
-use crate::plan::prompt::Prompt;
+use crate::plan::prompt::{Prompt, Shape};
 use crate::story::Usage;
 use crate::{failed, msg};
 
@@ -87,11 +87,12 @@ impl OpenAi {
             let finish = match outcome {
                 Ok(finish) => finish,
                 Err(Failure { retry: Retry::Simpler, error }) if simplify(&mut body, &error) => continue,
+                Err(Failure { retry: Retry::Shorter(context), error }) => Finish::TooLong(error, context),
                 Err(Failure { error, retry }) => {
                     let wait = match retry {
                         Retry::Soon => Some(Duration::from_millis(500 << retries)),
                         Retry::After(asked) => Some(asked),
-                        Retry::Never | Retry::Simpler => None,
+                        Retry::Never | Retry::Simpler | Retry::Shorter(_) => None,
                     };
                     if let Some(wait) =
                         wait.filter(|&wait| retries < RETRIES && !received.started && wait <= LONGEST_WAIT)
@@ -125,10 +126,7 @@ impl OpenAi {
         body["stream"] = json!(true);
         body["messages"] =
             json!([{ "role": "system", "content": prompt.system }, { "role": "user", "content": prompt.user }]);
-        if !prompt.json_fields.is_empty() {
-            let properties: serde_json::Map<_, _> =
-                prompt.json_fields.iter().map(|&field| (field.to_owned(), json!({ "type": "string" }))).collect();
-            let schema = json!({ "type": "object", "properties": properties, "required": prompt.json_fields, "additionalProperties": false });
+        if let Some(schema) = prompt.shape.as_ref().map(Shape::schema) {
             body["response_format"] = json!({ "type": "json_schema", "json_schema": { "name": prompt.task.id(), "strict": true, "schema": schema } });
         }
         body

@@ -39,7 +39,7 @@ impl Script {
             if listener(Progress::Text(&text[start..sent])).is_break() {
                 finish = Finish::Enough;
             }
-            if self.paced {
+            if self.paced && prompt.shape.is_none() {
                 tokio::time::sleep(PACE).await;
             }
         }

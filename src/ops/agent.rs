@@ -2,11 +2,12 @@
 
 use crate::message::{ErrorKind, Result};
 use crate::plan::{self, Actor};
-use crate::prose::TextHash;
+use crate::prose::{Mark, TextHash};
 use crate::refused;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
-    Attempt, Book, BookPath, Change, ChapterId, Folder, Revision, RevisionId, Source, Status, Strategy, Usage, Work,
+    Attempt, Book, BookPath, Change, ChapterId, Decision, DecisionId, Folder, Recap, Revision, RevisionId, Source,
+    Status, Strategy, Usage, Work, record,
 };
 
 /// What an agent saw when it began: the branch, its file, its card and the chapter before.
@@ -78,13 +79,14 @@ fn propose(store: &Store, actor: Actor<'_>, basis: &Basis, revision: &Revision, 
     })
 }
 
-pub fn write_card(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
+/// `expanded` is whether the outliner was filling out a thin card.
+pub fn write_card(store: &Store, basis: &Basis, text: &str, expanded: bool, usage: Usage) -> Result<Landed> {
     let actor = Actor::Outliner(basis.id);
     let direct = store.transact(actor, |transaction| {
         basis.check(store, transaction.book(), Folder::Cards)?;
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
-            work.card = Some(TextHash::of(text));
+            (work.card, work.expanded) = (Some(TextHash::of(text)), expanded);
             work.usage.add(usage);
         })?;
         Ok((Operation::new(Act::Plan, [basis.id]), ()))
@@ -92,7 +94,8 @@ pub fn write_card(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Res
     land(direct, || propose(store, actor, basis, &basis.revision(Source::Outliner, Status::Open, text), usage))
 }
 
-pub fn write_draft(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Result<Landed> {
+/// `told` are the ledger entries that were in its briefing.
+pub fn write_draft(store: &Store, basis: &Basis, text: &str, told: &[Mark], usage: Usage) -> Result<Landed> {
     let actor = Actor::Writer(basis.id);
     let direct = store.transact(actor, |transaction| {
         basis.check(store, transaction.book(), Folder::Drafts)?;
@@ -100,6 +103,7 @@ pub fn write_draft(store: &Store, basis: &Basis, text: &str, usage: Usage) -> Re
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
             (work.draft, work.follows, work.orphaned) = (Some(TextHash::of(text)), Some(ending), false);
+            work.rests_on = told.to_vec();
             work.open_epoch();
             work.usage.add(usage);
         })?;
@@ -157,5 +161,67 @@ pub fn spend(store: &Store, id: ChapterId, usage: Usage) -> Result<()> {
     store.transact(Actor::Writer(id), |transaction| {
         transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage))?;
         Ok((Operation::new(Act::Spend, [id]), ()))
+    })
+}
+
+/// A file that the keeper may write outright: a recap, or a pending entry.
+pub fn write_kept(store: &Store, id: ChapterId, act: Act, path: &BookPath, text: &str, usage: Usage) -> Result<Landed> {
+    let actor = Actor::Keeper(id);
+    let billed =
+        |transaction: &mut Transaction<'_>| transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage));
+    let direct = store.transact(actor, |transaction| {
+        transaction.write(path.clone(), text);
+        billed(transaction).map(|()| (Operation::new(act, []).detail(path.as_str()), ()))
+    });
+    land(direct, || {
+        store.transact(actor, |transaction| {
+            let change =
+                Change { path: path.clone(), base: transaction.text(path)?.unwrap_or_default(), text: text.to_owned() };
+            let filed = transaction.file(&Revision::new(Source::Keeper, Status::Open, change))?;
+            billed(transaction).map(|()| (Operation::new(Act::Propose, []).of(filed), filed))
+        })
+    })
+}
+
+/// The open proposal that a job of this kind is building.
+pub fn groundwork(book: &dyn Book, origin: Source) -> Result<Option<(RevisionId, Revision)>> {
+    Ok(book.proposals()?.into_iter().rfind(|(_, revision)| revision.origin == origin))
+}
+
+/// Adds files to that proposal, so that a job that is cut off has lost nothing.
+pub fn propose_more(
+    store: &Store,
+    actor: Actor<'_>,
+    id: ChapterId,
+    origin: Source,
+    changes: &[Change],
+    usage: Usage,
+) -> Result<Option<RevisionId>> {
+    store.transact(actor, |transaction| {
+        transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage))?;
+        let filed = match groundwork(transaction.book(), origin)? {
+            _ if changes.is_empty() => return Ok((Operation::new(Act::Spend, [id]), None)),
+            Some((filed, mut revision)) => {
+                revision.changes.retain(|old| changes.iter().all(|new| new.path != old.path));
+                revision.changes.extend_from_slice(changes);
+                // The few files that call for a decision come before the many that don't.
+                revision
+                    .changes
+                    .sort_by_key(|change| (change.path.folder() == Recap::FOLDER, change.path != BookPath::premise()));
+                transaction.write(filed.path(Status::Open), &record::render(&revision)?);
+                filed
+            }
+            None => transaction.file(&Revision::of_all(origin, Status::Open, changes.to_vec()))?,
+        };
+        Ok((Operation::new(Act::Propose, []).of(filed), Some(filed)))
+    })
+}
+
+pub fn ask_author(store: &Store, decision: &Decision, usage: Usage) -> Result<DecisionId> {
+    store.transact(Actor::Outliner(decision.chapter), |transaction| {
+        let id = DecisionId::after(transaction.book().decisions()?.last().map(|(id, _)| *id));
+        transaction.put(id.path(), decision)?;
+        transaction.update(Work::path(decision.chapter), |work: &mut Work| work.usage.add(usage))?;
+        Ok((Operation::new(Act::Ask, []).detail(&id.to_string()), id))
     })
 }

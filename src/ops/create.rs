@@ -10,7 +10,7 @@ use crate::formats::Manuscript;
 use crate::message::{Message, Result};
 use crate::prose::{self, Language};
 use crate::store::{Act, Operation, Store};
-use crate::story::{Book, BookPath, Folder, Import, Window, record};
+use crate::story::{Book, BookPath, Folder, Import, Profile, Window, record};
 use crate::{failed, msg};
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
@@ -130,8 +130,8 @@ pub fn from_template(original: &Store, folder: &Path, title: &str) -> Result<Sto
     let book = original.snapshot()?;
     let paths = [
         vec![BookPath::settings(), BookPath::premise(), BookPath::outline(), BookPath::style()],
-        book.files("cast")?,
-        book.files("world")?,
+        book.files(Profile::CAST)?,
+        book.files(Profile::WORLD)?,
     ];
     let mut files = Files::new();
     for path in paths.concat() {

@@ -7,8 +7,8 @@ use crate::plan::{self, Actor, Cursor, Draft};
 use crate::prose::TextHash;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
-    Approval, Author, Book, BookPath, CardGrant, Change, Channel, ChapterId, Exemption, Exemptions, Folder, Origin,
-    Provenance, Revision, RevisionId, Scope, Source, Status, Work, record,
+    Approval, Author, Book, BookPath, CardGrant, Change, Channel, ChapterId, Exemption, Exemptions, FindingId, Folder,
+    Origin, Provenance, Revision, RevisionId, Scope, Source, Status, Work, record,
 };
 use crate::{failed, refused};
 
@@ -78,6 +78,8 @@ pub fn accept(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
             let draft = Draft::assess(&chain, id)?;
             if draft.report.features.hash != TextHash::of(&text) {
                 return Err(refused!("error.keeps_changing"));
+            } else if let Some(fault) = draft.report.unread.first() {
+                return Err(fault.clone());
             } else if draft.is_blocked() {
                 return Err(refused!("error.blocked", chapter = id, findings = draft.report.block_messages()));
             } else if draft.stale {
@@ -100,8 +102,10 @@ pub fn reject(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<Vec<R
         transaction.set(path.clone(), None);
         transaction.update(Work::path(id), |work: &mut Work| {
             (work.draft, work.follows, work.orphaned) = (None, None, false);
+            (work.rests_on, work.unextracted) = (Vec::new(), None);
             work.open_epoch();
         })?;
+        super::ledgers::forget(transaction, id)?;
         for later in book.ids(Folder::Drafts).filter(|&other| other > id) {
             transaction.update(Work::path(later), |work: &mut Work| work.orphaned = true)?;
         }
@@ -117,8 +121,12 @@ pub fn reject(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<Vec<R
 pub fn keep(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
     for_each(store, Actor::Author(author), Act::Keep, ids, |transaction, id| {
         draft_of(transaction.book(), id)?;
-        let ending = plan::ending_before(transaction.book(), id)?;
-        transaction.update(Work::path(id), |work: &mut Work| (work.follows, work.orphaned) = (Some(ending), false))
+        let (ending, standing) =
+            (plan::ending_before(transaction.book(), id)?, transaction.book().memory().marks_before(id));
+        transaction.update(Work::path(id), |work: &mut Work| {
+            (work.follows, work.orphaned) = (Some(ending), false);
+            work.rests_on.retain(|mark| standing.contains(mark));
+        })
     })
     .map(drop)
 }
@@ -152,7 +160,7 @@ pub fn unlock(
         let blocks: Vec<Finding> = report.blocks().cloned().collect();
         let scope =
             Scope::Unlock { text: report.features.hash, blocked_action: Cursor::held_up(&chain)?.id().to_owned() };
-        exempt(store, transaction, author, id, scope, &blocks, reason)?;
+        exempt(store, transaction, author, id, scope, blocks.iter().map(Finding::id).collect(), reason)?;
         if let Some(path) = chain.book.prose_path(id) {
             transaction.include(path.clone());
         }
@@ -166,21 +174,21 @@ pub(super) fn exempt(
     author: &Author,
     id: ChapterId,
     scope: Scope,
-    findings: &[Finding],
+    findings: Vec<FindingId>,
     reason: &str,
 ) -> Result<()> {
+    if reason.trim().is_empty() && matches!(scope, Scope::Unlock { .. }) {
+        return Err(failed!("error.no_reason"));
+    }
     let exemption = Exemption {
         scope,
         book: transaction.book().settings().id.clone(),
         chapter: id,
         person: store.person()?,
-        reason: Some(reason.trim())
-            .filter(|reason| !reason.is_empty())
-            .ok_or_else(|| failed!("error.no_reason"))?
-            .to_owned(),
+        reason: reason.trim().to_owned(),
         channel: author.channel(),
         at: record::now(),
-        findings: findings.iter().map(Finding::id).collect(),
+        findings,
     };
     transaction.update(Exemptions::path(id), |exemptions: &mut Exemptions| exemptions.all.push(exemption))
 }

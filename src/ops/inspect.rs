@@ -6,25 +6,27 @@ use crate::config::{Config, Folders, Role};
 use crate::gate::{Chain, Report};
 use crate::message::{Error, Message, Result};
 use crate::model::OpenAi;
-use crate::plan::briefing::Briefing;
+use crate::plan::briefing::{Briefing, Cut, Part};
 use crate::plan::prompt::Prompt;
 use crate::plan::queue::{self, Entry};
 use crate::plan::{self, Cursor};
+use crate::prose::Tokens;
 use crate::store::Store;
 use crate::story::{Approval, Book, BookPath, ChapterId, Folder};
 use crate::{failed, msg};
 
 /// Every chapter and draft, in order.
 pub fn all_prose(book: &dyn Book) -> Vec<&BookPath> {
-    let mut files: Vec<_> =
-        [Folder::Chapters, Folder::Drafts].into_iter().flat_map(|folder| book.listing(folder)).collect();
-    files.sort_by_key(|(id, _)| *id);
-    files.into_iter().map(|(_, path)| path).collect()
+    book.all_prose().into_iter().map(|(_, path)| path).collect()
+}
+
+/// Of every chapter and draft that can be read.
+pub fn reports(chain: &Chain<'_>) -> Result<Vec<Report>> {
+    Ok(chain.check_files(&all_prose(chain.book))?.into_iter().flatten().collect())
 }
 
 pub fn queue(chain: &Chain<'_>) -> Result<Vec<Entry>> {
-    let reports = chain.check_files(&all_prose(chain.book))?;
-    queue::entries(chain, reports.iter().flatten())
+    queue::entries(chain, &reports(chain)?.iter().collect::<Vec<_>>())
 }
 
 /// `text` judged as if it were the chapter. The chapter's own text is judged as it always is.
@@ -37,10 +39,26 @@ pub fn check_as(chain: &Chain<'_>, id: ChapterId, text: &str) -> Result<Report> 
     if same { chain.check(id) } else { Ok(candidate) }
 }
 
-/// What the writer would be sent, and what did not fit.
-pub fn brief(chain: &Chain<'_>, id: ChapterId) -> Result<(Prompt, Vec<Message>)> {
-    let briefing = Briefing::for_prose(chain, id)?;
-    Ok((Prompt::draft(&briefing)?, briefing.cuts))
+pub struct Brief {
+    pub prompt: Prompt,
+    pub budget: Tokens,
+    /// What each part costs.
+    pub parts: Vec<(Part, Tokens)>,
+    pub cuts: Vec<Cut>,
+}
+
+/// What the writer would be sent, and what was left out.
+pub fn brief(book: &dyn Book, id: ChapterId, folders: &Folders) -> Result<Brief> {
+    let context =
+        if book.settings().demo { Role::USUAL_CONTEXT } else { Config::load(folders)?.terms(Role::Writer)?.context };
+    let briefing = Briefing::for_draft(book, id, context)?;
+    let parts = briefing
+        .parts
+        .iter()
+        .filter(|(_, text)| !text.is_empty())
+        .map(|(part, text)| (*part, Tokens::of(text)))
+        .collect();
+    Ok(Brief { prompt: Prompt::draft(&briefing)?, budget: briefing.budget, parts, cuts: briefing.cuts })
 }
 
 /// How many approved cards there are, and how many of them no person approved.
@@ -63,8 +81,7 @@ pub fn doctor(book: &Path, folders: &Folders) -> Vec<Result<Message>> {
             url = client.address()
         ))
     };
-    let mut results =
-        if demo { vec![Ok(msg!("run.scripted"))] } else { vec![model(Role::Outliner), model(Role::Writer)] };
+    let mut results = if demo { vec![Ok(msg!("run.scripted"))] } else { Role::AGENTS.map(model).into() };
     results.dedup();
     match store.and_then(|store| faults(&store)) {
         Ok(faults) if faults.is_empty() => results.push(Ok(msg!("doctor.book"))),
@@ -79,11 +96,8 @@ fn faults(store: &Store) -> Result<Vec<Error>> {
     let chain = Chain::new(&snapshot);
     let book = chain.book;
     let mut faults: Vec<Error> = chain.check_files(&all_prose(book))?.into_iter().filter_map(Result::err).collect();
-    faults.extend(
-        [store.branch().err(), Cursor::of(&chain).err(), book.proposals().err(), book.cast().err(), book.world().err()]
-            .into_iter()
-            .flatten(),
-    );
+    faults.extend([store.branch().err(), Cursor::of(&chain).err(), book.proposals().err()].into_iter().flatten());
+    faults.extend(plan::health::faults(book).into_iter().map(|(_, fault)| fault.clone()));
     for id in plan::pending_cards(book) {
         let faulty = book.card(id)?.filter(|card| !card.by_author && !card.problems.is_empty());
         faults.extend(

@@ -4,8 +4,11 @@ pub mod agent;
 pub mod create;
 pub mod drafts;
 pub mod inspect;
+pub mod ledgers;
 pub mod revisions;
+pub mod sheet;
 pub mod shelf;
+pub mod story;
 pub mod undo;
 
 use crate::story::ChapterId;

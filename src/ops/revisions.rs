@@ -95,6 +95,10 @@ pub fn apply(
                 return Err(failed!("error.no_hunk", id = id, count = count));
             }
             for change in revision.select(|index| hunks.is_none_or(|hunks| hunks.contains(&(index + 1)))) {
+                // A new file whose one hunk was dropped is not made.
+                if change.text == change.base {
+                    continue;
+                }
                 let preview = Preview::of(&chain, &change, |path| transaction.text(path))?;
                 let merged =
                     preview.merged.as_ref().ok_or_else(|| refused!("error.conflict", id = id, path = &preview.path))?;
@@ -108,7 +112,15 @@ pub fn apply(
                         )
                     };
                     let scope = Scope::Unlock { text: after.features.hash, blocked_action: Act::Apply.id().to_owned() };
-                    exempt(store, transaction, author, after.id, scope, &blocks, reason.ok_or_else(refusal)?)?;
+                    exempt(
+                        store,
+                        transaction,
+                        author,
+                        after.id,
+                        scope,
+                        blocks.iter().map(Finding::id).collect(),
+                        reason.ok_or_else(refusal)?,
+                    )?;
                 }
                 place(transaction, &preview.path, merged, revision.origin)?;
             }

@@ -8,7 +8,7 @@ use crate::message::{AtPath, Result};
 use crate::plan::Actor;
 use crate::prose::Language;
 use crate::refused;
-use crate::store::{Act, Operation, Store};
+use crate::store::{Act, Lane, Operation, Store};
 use crate::story::{Author, Book, BookPath, Folder, record};
 
 /// Beside the book, so that removing it is one rename on one disk.
@@ -79,7 +79,7 @@ pub fn rename(store: &Store, author: &Author, title: &str) -> Result<()> {
 /// Moves a book out of sight, whole. Gives where it went.
 pub fn remove(folders: &Folders, _: &Author, path: &Path) -> Result<PathBuf> {
     let store = Store::inspect(path)?;
-    let _no_run = store.lock_run()?;
+    let _no_jobs = Lane::ALL.iter().map(|&lane| store.lock_run(lane)).collect::<Result<Vec<_>>>()?;
     let bin = path.with_file_name(REMOVED);
     std::fs::create_dir_all(&bin).at(&bin)?;
     let moved = bin.join(format!("{}-{}", path.file_name().unwrap_or_default().display(), record::now().as_second()));

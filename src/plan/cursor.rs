@@ -2,10 +2,10 @@
 
 use super::ladder::Step;
 use super::{Draft, Standing, outline};
-use crate::gate::Chain;
+use crate::gate::{Chain, lore_fault};
 use crate::message::{Message, Result};
 use crate::msg;
-use crate::story::{Book, BookPath, Card, ChapterId, Folder, RevisionId, Source, without_comments};
+use crate::story::{Book, BookPath, Card, ChapterId, DecisionId, Folder, Lore, RevisionId, Source};
 
 crate::named_enum! {
     pub enum Action {
@@ -20,17 +20,18 @@ crate::named_enum! {
         RepairOutlineCards = "repair_outline_cards",
         ResolveWorld = "resolve_world",
         AwaitCardApproval = "await_card_approval",
+        AwaitDecision = "await_decision",
         ContinueExistingCards = "continue_existing_cards",
     }
 }
 
-impl Action {
-    pub fn is_agents(self) -> bool {
-        matches!(
-            self,
-            Self::RepairDraft | Self::ReplenishOutline | Self::RepairOutlineCards | Self::ContinueExistingCards
-        )
-    }
+/// What the cursor waits on, when that is not simply its chapter.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Awaited {
+    Proposal(RevisionId),
+    Decision(DecisionId),
+    /// A pending entry, or a malformed file.
+    File(BookPath),
 }
 
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -39,15 +40,28 @@ pub struct Cursor {
     pub chapter: ChapterId,
     /// What a blocked draft holds up.
     pub blocked_action: Option<Action>,
-    /// The proposal whose fate decides what comes next.
-    pub proposal: Option<RevisionId>,
+    pub awaited: Option<Awaited>,
     /// Its catalogue entry holds why the cursor is here and what to do.
     pub reason: Message,
 }
 
 impl Cursor {
     fn at(action: Action, chapter: ChapterId, reason: Message) -> Self {
-        Self { action, chapter, blocked_action: None, proposal: None, reason }
+        Self { action, chapter, blocked_action: None, awaited: None, reason }
+    }
+
+    fn awaiting(self, awaited: Awaited) -> Self {
+        Self { awaited: Some(awaited), ..self }
+    }
+
+    pub fn is_agents(&self) -> bool {
+        use Action::*;
+        let action = self.action;
+        self.awaited.is_none()
+            && matches!(
+                action,
+                RepairDraft | ReplenishOutline | RepairOutlineCards | ResolveWorld | ContinueExistingCards
+            )
     }
 
     pub fn of(chain: &Chain<'_>) -> Result<Self> {
@@ -59,25 +73,22 @@ impl Cursor {
         let book = chain.book;
         let drafts = Draft::all(chain)?;
         let onward = past_the_gates(book, &drafts, batch)?;
-        let Some((draft, step)) = drafts.iter().find_map(|draft| match draft.standing {
-            Standing::Blocked(step) => Some((draft, step)),
-            _ => None,
-        }) else {
-            return Ok(onward);
-        };
+        let Some(draft) = drafts.iter().find(|draft| draft.is_blocked()) else { return Ok(onward) };
         let id = draft.report.id;
         let findings: Vec<_> = draft.report.block_messages().into_iter().take(3).collect();
         let proposal = open_proposal(book, Folder::Drafts, id, Source::Repair)?;
-        let reason = match (proposal, step) {
+        let reason = match (proposal, draft.standing) {
             (Some(proposal), _) => msg!("cursor.repair_proposed", chapter = id, id = proposal),
-            (None, Step::Broken(ending)) => {
+            (None, Standing::Blocked(Step::Broken(ending))) => {
                 msg!("cursor.blocked", chapter = id, findings = findings, ending = ending.name())
             }
-            (None, Step::Try { .. }) => {
+            (None, Standing::Held) => draft.obstacles().swap_remove(0),
+            (None, _) => {
                 return Ok(Self::at(Action::RepairDraft, id, msg!("cursor.repair", chapter = id, findings = findings)));
             }
         };
-        Ok(Self { blocked_action: Some(onward.action), proposal, ..Self::at(Action::AwaitQualityGate, id, reason) })
+        let awaited = proposal.map(Awaited::Proposal);
+        Ok(Self { blocked_action: Some(onward.action), awaited, ..Self::at(Action::AwaitQualityGate, id, reason) })
     }
 
     /// What would come next if no draft were blocked.
@@ -122,6 +133,7 @@ fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Re
     }
     match card {
         Some(card) => at_card(book, id, &card),
+        None if let Some(cursor) = at_decision(book, id)? => Ok(cursor),
         None if is_past_outline(book, id)? => {
             Ok(Cursor::at(Action::AwaitOutline, id, msg!("cursor.outline_used_up", chapter = id)))
         }
@@ -151,10 +163,10 @@ fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {
     }
     if !card.problems.is_empty() {
         return Ok(match open_proposal(book, Folder::Cards, id, Source::Outliner)? {
-            Some(proposal) => Cursor {
-                proposal: Some(proposal),
-                ..Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal))
-            },
+            Some(proposal) => {
+                Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal))
+                    .awaiting(Awaited::Proposal(proposal))
+            }
             None => Cursor::at(
                 Action::RepairOutlineCards,
                 id,
@@ -162,22 +174,54 @@ fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {
             ),
         });
     }
-    if !card.needs.is_empty() {
-        let world = book.world()?;
-        if let Some(name) =
-            card.needs.iter().find(|name| !world.iter().any(|lore| lore.is_called(name) && !lore.pending))
-        {
-            return Ok(Cursor::at(Action::ResolveWorld, id, msg!("cursor.needs_world", path = &path, name = name)));
+    let (approval, settings) = (book.approval(id, card)?, book.settings());
+    if approval.is_none() && card.is_thin(settings.length, settings.language) {
+        let work = book.work(id)?;
+        if work.card == Some(card.hash) && !work.expanded {
+            return Ok(Cursor::at(Action::RepairOutlineCards, id, msg!("cursor.card_thin", chapter = id)));
         }
     }
-    Ok(match book.approval(id, card)? {
-        None => Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.approve", chapter = id)),
-        Some(_) => Cursor::at(Action::ContinueExistingCards, id, msg!("cursor.draft", chapter = id)),
-    })
+    if let Some(name) = missing_lore(book, card).next() {
+        return Ok(Cursor::at(Action::ResolveWorld, id, msg!("cursor.needs_world", path = &path, name = name)));
+    }
+    for name in &card.needs {
+        let profile = Lore::find(book.world(), name).map(|lore| &lore.profile);
+        let unreadable = || {
+            book.world()
+                .iter()
+                .map(|lore| &lore.profile)
+                .find(|profile| profile.text.is_empty() && profile.fault.is_some())
+        };
+        if let Some(profile) = profile.or_else(unreadable).filter(|profile| profile.pending || profile.fault.is_some())
+        {
+            let pending = || msg!("cursor.pending_world", chapter = id, name = profile.name(), path = &profile.path);
+            let reason = profile.fault.as_ref().map_or_else(pending, |fault| fault.message.clone());
+            return Ok(Cursor::at(Action::ResolveWorld, id, reason).awaiting(Awaited::File(profile.path.clone())));
+        }
+    }
+    if approval.is_none() {
+        return Ok(Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.approve", chapter = id)));
+    }
+    Ok(at_decision(book, id)?
+        .unwrap_or_else(|| Cursor::at(Action::ContinueExistingCards, id, msg!("cursor.draft", chapter = id))))
+}
+
+/// What a card needs that the world has no entry for.
+pub fn missing_lore<'a>(book: &'a dyn Book, card: &'a Card) -> impl Iterator<Item = &'a String> {
+    card.needs.iter().filter(|name| Lore::find(book.world(), name).is_none() && lore_fault(book, name).is_none())
+}
+
+fn at_decision(book: &dyn Book, chapter: ChapterId) -> Result<Option<Cursor>> {
+    let open =
+        book.decisions()?.into_iter().find(|(_, decision)| decision.answer.is_none() && decision.chapter <= chapter);
+    Ok(open.map(|(id, decision)| {
+        Cursor::at(Action::AwaitDecision, chapter, msg!("cursor.decision", id = id, question = decision.question))
+            .awaiting(Awaited::Decision(id))
+    }))
 }
 
 fn is_past_outline(book: &dyn Book, id: ChapterId) -> Result<bool> {
-    Ok(outline::is_used_up(&without_comments(&book.read(&BookPath::outline())?.unwrap_or_default()), id))
+    Ok(outline::is_used_up(&book.document(&BookPath::outline())?, id))
 }
 
 /// Cards that have no text yet.

@@ -2,7 +2,7 @@
 
 use super::ladder::{self, Step};
 use crate::gate::{Chain, Report};
-use crate::message::Result;
+use crate::message::{Message, Result};
 use crate::prose::TextHash;
 use crate::story::{Book, ChapterId, Exemption, Exemptions, Folder, Scope, Work};
 
@@ -11,6 +11,8 @@ pub enum Standing {
     Passing,
     Unlocked,
     Blocked(Step),
+    /// By something that no repair could mend: its ledger, or a malformed file.
+    Held,
 }
 
 #[derive(Debug, Clone)]
@@ -30,21 +32,42 @@ impl Draft {
     pub fn assess(chain: &Chain<'_>, id: ChapterId) -> Result<Self> {
         let book = chain.book;
         let (report, work) = (chain.check(id)?, book.work(id)?);
-        let standing = if !report.is_blocked() {
+        let standing = if !report.unread.is_empty() {
+            Standing::Held
+        } else if !report.is_blocked() {
             Standing::Passing
         } else if unlock_of(book, &report)?.is_some() {
             Standing::Unlocked
+        } else if report.blocks().all(|finding| finding.rule.is_authors()) {
+            Standing::Held
         } else {
             Standing::Blocked(ladder::next(&work, book.card(id)?.as_ref()))
         };
         let ending = ending_before(book, id)?;
-        let stale = work.orphaned || work.follows.is_some_and(|follows| follows != ending);
+        let stale =
+            work.orphaned || work.follows.is_some_and(|follows| follows != ending) || !facts_stand(book, id, &work);
         Ok(Self { report, work, standing, stale })
     }
 
     pub fn is_blocked(&self) -> bool {
-        matches!(self.standing, Standing::Blocked(_))
+        matches!(self.standing, Standing::Blocked(_) | Standing::Held)
     }
+
+    /// What keeps it from being accepted.
+    pub fn obstacles(&self) -> Vec<Message> {
+        self.report.unread.iter().map(|fault| fault.message.clone()).chain(self.report.block_messages()).collect()
+    }
+}
+
+/// Whether everything that the draft was told is still so. What has been added does not count.
+fn facts_stand(book: &dyn Book, id: ChapterId, work: &Work) -> bool {
+    let memory = book.memory();
+    // An unreadable ledger holds the draft anyway, and its facts may be back in a moment.
+    if work.rests_on.is_empty() || memory.faults_before(id).next().is_some() {
+        return true;
+    }
+    let standing = memory.marks_before(id);
+    work.rests_on.iter().all(|mark| standing.contains(mark))
 }
 
 pub fn ending_before(book: &dyn Book, id: ChapterId) -> Result<TextHash> {
@@ -55,7 +78,7 @@ pub fn ending_before(book: &dyn Book, id: ChapterId) -> Result<TextHash> {
 pub fn unlock_of(book: &dyn Book, report: &Report) -> Result<Option<Exemption>> {
     let exemptions: Exemptions = book.record(&Exemptions::path(report.id))?.unwrap_or_default();
     Ok(exemptions.all.into_iter().rfind(|exemption| {
-        let Scope::Unlock { text, .. } = exemption.scope;
+        let Scope::Unlock { text, .. } = exemption.scope else { return false };
         let named =
             exemption.book == book.settings().id && exemption.chapter == report.id && text == report.features.hash;
         named && report.blocks().all(|finding| exemption.findings.contains(&finding.id()))

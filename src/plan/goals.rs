@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::gate::{Finding, Report, Rule};
+use crate::gate::{Finding, HiddenNames, Report, Rule};
 use crate::prose::{self, Line, LineKind, Span};
 use crate::story::Metric;
 
@@ -37,7 +37,7 @@ type Measured = (usize, u32);
 
 impl Goals {
     /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat.
-    pub fn new(report: &Report, text: &str, attempt: usize) -> Self {
+    pub fn new(report: &Report, text: &str, attempt: usize, hidden: &HiddenNames<'_>) -> Self {
         let lines: Vec<(usize, Line)> =
             prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose).collect();
         let sizes: Vec<Measured> = lines
@@ -65,7 +65,10 @@ impl Goals {
                 most: String::new(),
             },
         };
-        let goals: Vec<Goal> = report.blocks().map(goal).collect();
+        let mut goals: Vec<Goal> = report.blocks().filter(|finding| !finding.rule.is_authors()).map(goal).collect();
+        for goal in goals.iter_mut().filter(|goal| Metric::from_id(&goal.evidence).is_none()) {
+            goal.evidence = hidden.mask(&goal.evidence);
+        }
         Self {
             targets: goals.iter().flat_map(|goal| &goal.paragraphs).copied().collect(),
             protect: report
@@ -73,7 +76,7 @@ impl Goals {
                 .outside(&report.metrics)
                 .map(|(metric, _)| style_goal(report, metric, Vec::new()))
                 .collect(),
-            draft: lines.iter().map(|(number, line)| (*number, line.span.of(text).trim().to_owned())).collect(),
+            draft: lines.iter().map(|(number, line)| (*number, hidden.mask(line.span.of(text).trim()))).collect(),
             goals,
         }
     }

@@ -1,16 +1,24 @@
 //! What happens next and who may do it: pure functions of a book.
 
 pub mod briefing;
+pub mod changes;
 mod cursor;
+pub mod debt;
 mod draft;
 pub mod edits;
 pub mod goals;
+pub mod health;
+pub mod keeping;
 pub mod ladder;
 mod outline;
+pub mod promises;
 pub mod prompt;
 pub mod queue;
 mod scope;
+pub mod search;
+pub mod stages;
+pub mod upkeep;
 
-pub use cursor::{Action, Cursor, cards_to_plan, first_unwritten, pending_cards};
+pub use cursor::{Action, Awaited, Cursor, cards_to_plan, first_unwritten, missing_lore, pending_cards};
 pub use draft::{Draft, Standing, ending_before, unlock_of};
 pub use scope::{Actor, may_write};

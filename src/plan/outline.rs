@@ -1,7 +1,7 @@
 //! The volumes of `outline.md`, where headings give chapter ranges: "Book two (chapters 41–80)".
 
 use crate::prose::{self, LineKind, narrow};
-use crate::story::ChapterId;
+use crate::story::{ChapterId, Stretch};
 
 struct Volume<'a> {
     first: u32,
@@ -45,8 +45,49 @@ pub fn is_used_up(outline: &str, id: ChapterId) -> bool {
     !volumes.is_empty() && volumes.iter().all(|volume| volume.last.is_some_and(|last| last < id.number()))
 }
 
-/// The volume that holds the chapter.
-pub fn volume_of(outline: &str, id: ChapterId) -> Option<&str> {
-    let holds = |volume: &Volume<'_>| volume.first <= id.number() && volume.last.is_none_or(|last| id.number() <= last);
-    volumes(outline).into_iter().rfind(holds).map(|volume| volume.text)
+pub fn has_volumes(outline: &str) -> bool {
+    !volumes(outline).is_empty()
+}
+
+pub fn stretches(outline: &str) -> Vec<Stretch> {
+    let closed =
+        volumes(outline).into_iter().filter_map(|volume| Some(Stretch { first: volume.first, last: volume.last? }));
+    closed.filter(|stretch| stretch.first <= stretch.last).collect()
+}
+
+/// What stands before the volumes, those that hold the chapter, and `ahead` more.
+pub fn around(outline: &str, id: ChapterId, ahead: usize) -> String {
+    let volumes = volumes(outline);
+    let preamble = &outline[..outline.len() - volumes.iter().map(|volume| volume.text.len()).sum::<usize>()];
+    let holds =
+        |volume: &&Volume<'_>| volume.first <= id.number() && volume.last.is_none_or(|last| id.number() <= last);
+    let coming = volumes.iter().filter(|volume| volume.first > id.number()).take(ahead);
+    [preamble].into_iter().chain(volumes.iter().filter(holds).chain(coming).map(|volume| volume.text)).collect()
+}
+
+/// The chapter that a line opens by naming: "- Chapter 12: …", "(ch. 12) …", "第12章 …".
+fn chapter_of(line: &str) -> Option<u32> {
+    let line = line
+        .trim_start_matches(|c: char| !c.is_alphanumeric())
+        .chars()
+        .map(narrow)
+        .take(24)
+        .collect::<String>()
+        .to_lowercase();
+    let rest = ["chapters", "chapter", "ch.", "ch", "第"].iter().find_map(|word| line.strip_prefix(word))?.trim_start();
+    let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+    digits.parse().ok().filter(|_| !line.starts_with('第') || after.contains('章'))
+}
+
+/// Without the lines, and the sections under headings, that are about later chapters.
+pub fn up_to(text: &str, id: ChapterId) -> String {
+    let mut in_later_section = false;
+    let kept = text.lines().filter(|line| {
+        let is_later = chapter_of(line).is_some_and(|chapter| chapter > id.number());
+        if line.starts_with('#') {
+            in_later_section = is_later;
+        }
+        !is_later && !in_later_section
+    });
+    kept.collect::<Vec<_>>().join("\n")
 }

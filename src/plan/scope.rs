@@ -4,7 +4,10 @@ use super::ladder::{self, Step};
 use crate::message::Result;
 use crate::prose::TextHash;
 use crate::refused;
-use crate::story::{Approval, Author, Book, BookPath, CardGrant, Channel, ChapterId, Folder, RevisionId, Status, Work};
+use crate::story::{
+    Approval, Author, Book, BookPath, CardGrant, Channel, ChapterId, Character, Decision, DecisionId, Folder, Profile,
+    Recap, Revision, RevisionId, Shifts, Source, Status, Stretch, Work, record,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Actor<'a> {
@@ -13,6 +16,7 @@ pub enum Actor<'a> {
     Grantee(&'a CardGrant),
     Writer(ChapterId),
     Outliner(ChapterId),
+    Keeper(ChapterId),
     /// Anyone else, who can only propose.
     Proposer,
     /// The store itself, keeping text that would be lost.
@@ -26,6 +30,7 @@ impl Actor<'_> {
             Self::Grantee(_) => "run",
             Self::Writer(_) => "writer",
             Self::Outliner(_) => "outliner",
+            Self::Keeper(_) => "keeper",
             Self::Proposer => "proposer",
             Self::Store => "store",
         }
@@ -40,7 +45,23 @@ impl Actor<'_> {
     }
 }
 
-pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath) -> Result<()> {
+/// `after` is what the file would hold.
+pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath, after: Option<&[u8]>) -> Result<()> {
+    let text = String::from_utf8_lossy(after.unwrap_or_default());
+    let is_new_question = || -> Result<bool> {
+        let is_question = path.stem().parse().is_ok_and(|id: DecisionId| id.path() == *path);
+        Ok(is_question
+            && book.read(path)?.is_none()
+            && record::parse::<Decision>(path.as_str(), &text)?.answer.is_none())
+    };
+    // A job that proposes many files adds each to one proposal as it is paid for.
+    let is_own_groundwork = || -> Result<bool> {
+        let is_open = path.stem().parse().is_ok_and(|id: RevisionId| id.path(Status::Open) == *path);
+        Ok(is_open
+            && book
+                .record::<Revision>(path)?
+                .is_some_and(|revision| matches!(revision.origin, Source::Digest | Source::Development)))
+    };
     let is_revision = |id: RevisionId| [Status::Open, Status::Applied].iter().any(|&status| id.path(status) == *path);
     let is_approval = |id: ChapterId| Approval::path(id) == *path;
     let is_authors = |agents: Option<TextHash>| -> Result<bool> {
@@ -50,7 +71,23 @@ pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath) -> Result<(
         (Actor::Author(_), _) => Ok(()),
         _ if path.stem().parse().is_ok_and(is_revision) && book.read(path)?.is_none() => Ok(()),
         (Actor::Grantee(_), _) if path.stem().parse().is_ok_and(is_approval) => Ok(()),
-        (Actor::Writer(id) | Actor::Outliner(id), _) if Work::path(id) == *path => Ok(()),
+        (Actor::Writer(id) | Actor::Outliner(id) | Actor::Keeper(id), _) if Work::path(id) == *path => Ok(()),
+        (Actor::Outliner(_) | Actor::Keeper(_), _) if is_new_question()? || is_own_groundwork()? => Ok(()),
+        (Actor::Keeper(id), _) if path.ledger() == Some(id) || Shifts::path(id) == *path => Ok(()),
+        (Actor::Keeper(_), _) if Stretch::of_path(path).is_some() => {
+            let is_own = book
+                .read(path)?
+                .is_none_or(|text| Recap::parse(path.clone(), &text).is_some_and(|recap| recap.is_keepers));
+            if is_own { Ok(()) } else { Err(refused!("error.authors_text", path = path)) }
+        }
+        (Actor::Keeper(_), _) if [Profile::CAST, Profile::WORLD].contains(&path.folder()) && path.is_text() => {
+            let is_pending = Character::parse(path.clone(), Ok(text.into_owned())).profile.pending;
+            if is_pending && book.read(path)?.is_none() {
+                Ok(())
+            } else {
+                Err(refused!("error.authors_text", path = path))
+            }
+        }
         (Actor::Writer(id), Some((Folder::Drafts, file))) if file == id && !book.has(Folder::Chapters, id) => {
             let work = book.work(id)?;
             if is_authors(work.draft)? {

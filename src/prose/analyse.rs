@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::repeats::RepeatFinder;
-use super::{Cue, Cues, Language, Lexicon, Offset, Repeat, Scan, Span, TextHash, Token};
+use super::{Cue, Cues, Language, Lexicon, Mention, Names, Offset, Repeat, Scan, Span, TextHash, Token};
 
 /// The hash of a few consecutive tokens. One in eight is kept, chosen by its value, so that two
 /// copies of a passage keep the same ones.
@@ -35,6 +35,8 @@ pub struct Features {
     pub paragraphs: Vec<Paragraph>,
     pub fingerprints: Vec<Fingerprint>,
     pub repeats: Vec<Repeat>,
+    /// In reading order.
+    pub mentions: Vec<Mention>,
     /// The hash of the last paragraph, which the next chapter is written to follow.
     pub ending: TextHash,
     /// The last character of the last paragraph, markup aside.
@@ -53,14 +55,23 @@ impl Features {
             .unwrap_or_default()
     }
 
+    /// The index of the paragraph that holds `offset`.
+    pub fn paragraph_at(&self, offset: Offset) -> Option<usize> {
+        self.paragraphs.partition_point(|paragraph| paragraph.span.start <= offset).checked_sub(1)
+    }
+
     /// The line of the paragraph that holds `offset`.
     pub fn line_at(&self, offset: Offset) -> u32 {
-        let after = self.paragraphs.partition_point(|paragraph| paragraph.span.start <= offset);
-        after.checked_sub(1).map_or(1, |index| self.paragraphs[index].line)
+        self.paragraph_at(offset).map_or(1, |index| self.paragraphs[index].line)
+    }
+
+    pub fn mentions_in(&self, span: Span) -> &[Mention] {
+        let before = |offset: Offset| self.mentions.partition_point(|mention| mention.span.start < offset);
+        self.mentions.get(before(span.start)..before(span.end)).unwrap_or_default()
     }
 }
 
-pub fn analyse(text: &str, lexicon: &Lexicon) -> Features {
+pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
     let mut features = Features {
         hash: TextHash::of(text),
         title: super::excerpt(super::heading(text).unwrap_or_default(), 120),
@@ -79,6 +90,7 @@ pub fn analyse(text: &str, lexicon: &Lexicon) -> Features {
         }
         let first_fingerprint = features.fingerprints.len() as u32;
         fingerprint(&scan.tokens, lexicon.sizes.shingle, &mut features.fingerprints);
+        features.mentions.extend(names.among(&scan.tokens, text));
         repeats.read(&scan, lexicon.sizes.sentence);
         let length = scan.length(lexicon.language);
         features.length += length;

@@ -33,3 +33,54 @@ impl FromStr for TextHash {
 }
 
 crate::serde_as_text!(TextHash, "a hash in hexadecimal");
+
+/// Names a few words whatever their case, width, spacing, punctuation and leading article.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Key(u64);
+
+impl Key {
+    pub fn of(words: &str) -> Self {
+        let letters = |text: &str| {
+            let folded = text.chars().map(super::narrow).filter(|c| c.is_alphanumeric() || "+%".contains(*c));
+            folded.flat_map(char::to_lowercase).fold(0, |hash, c| super::scan::mix(hash, c.into()))
+        };
+        let words = words.trim();
+        let article = words.split_at_checked(4).filter(|(first, _)| first.eq_ignore_ascii_case("the "));
+        Self(letters(article.map_or(words, |(_, rest)| rest)))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+/// A hash short enough to stand in a file that people read, or to be typed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mark(u32);
+
+impl Mark {
+    pub fn of<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let hash = |seed, part: &str| xxhash_rust::xxh3::xxh3_64_with_seed(part.trim().as_bytes(), seed);
+        Self(parts.into_iter().fold(0, hash) as u32)
+    }
+
+    pub fn of_keys(keys: impl IntoIterator<Item = Key>) -> Self {
+        Self((keys.into_iter().fold(1, |hash, key| super::scan::mix(hash, key.0)) >> 32) as u32)
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:08x}", self.0)
+    }
+}
+
+impl FromStr for Mark {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(hex: &str) -> Result<Self, Self::Err> {
+        u32::from_str_radix(hex, 16).map(Self)
+    }
+}
+
+crate::serde_as_text!(Mark, "a short hash in hexadecimal");

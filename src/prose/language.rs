@@ -30,11 +30,22 @@ impl Language {
         Message::named("unit", self.id())
     }
 
+    pub fn pick<T>(self, english: T, chinese: T) -> T {
+        if self == Self::Chinese { chinese } else { english }
+    }
+
+    /// What stands between a label and its value.
+    pub fn colon(self) -> &'static str {
+        self.pick(": ", "：")
+    }
+
+    /// What stands between the items of a list.
+    pub fn comma(self) -> &'static str {
+        self.pick(", ", "、")
+    }
+
     /// What stands between two words.
     pub fn space(self) -> &'static str {
-        match self {
-            Self::English => " ",
-            Self::Chinese => "",
-        }
+        self.pick(" ", "")
     }
 }

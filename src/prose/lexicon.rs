@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Language, Phrases};
+use super::{Language, Phrases, Token};
 
 crate::named_enum! {
     /// A class of phrases. The first five are the style densities.
@@ -31,6 +31,44 @@ crate::named_enum! {
         Tally = "tally",
         /// What only an assistant says.
         Assistant = "assistant",
+    }
+}
+
+crate::named_enum! {
+    /// What a word does near a name. These are looked up only where a name stands.
+    pub enum Word {
+        Speech = "speech",
+        /// A verb of speech that may stand before its subject: "said Oren".
+        Inverted = "inverted",
+        /// Something that a body does.
+        Deed = "deed",
+        /// May stand before a subject, or between it and its verb.
+        Filler = "filler",
+        /// Opens a phrase that stands between a subject and its verb.
+        Preposition = "preposition",
+        /// After a name, shows that the person is not doing anything here and now.
+        Inert = "inert",
+        /// Before a name, makes it a relative's.
+        Kin = "kin",
+        /// Puts its own sentence in the past.
+        Past = "past",
+        /// Opens a memory, a dream or a document, which may run on for sentences.
+        Recall = "recall",
+        /// Tells of a death.
+        Death = "death",
+        /// Turns a sentence round.
+        Negation = "negation",
+        /// Too common to search for.
+        Common = "common",
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Words(u16);
+
+impl Words {
+    pub fn has(self, word: Word) -> bool {
+        self.0 & (1 << word as u16) != 0
     }
 }
 
@@ -68,6 +106,7 @@ struct LexiconFile {
     #[serde(default)]
     traditional: String,
     cues: BTreeMap<Cue, String>,
+    words: BTreeMap<Word, String>,
 }
 
 #[derive(Debug)]
@@ -75,6 +114,7 @@ pub struct Lexicon {
     pub language: Language,
     pub sizes: Sizes,
     pub cues: Phrases<Cues>,
+    pub words: Phrases<Words>,
 }
 
 impl Lexicon {
@@ -92,18 +132,23 @@ impl Lexicon {
     fn parse(language: Language, source: &str) -> Self {
         let file: LexiconFile = toml::from_str(source).expect("the bundled lexicons are valid");
         let traditional: BTreeMap<char, char> = file.simplified.chars().zip(file.traditional.chars()).collect();
-        let mut cues = Phrases::<Cues>::default();
+        let forms = |list: &str| -> Vec<String> {
+            let variant = |phrase: &str| phrase.chars().map(|c| *traditional.get(&c).unwrap_or(&c)).collect();
+            list.split([',', '\n']).flat_map(inflections).flat_map(|phrase| [variant(&phrase), phrase]).collect()
+        };
+        let (mut cues, mut words) = (Phrases::<Cues>::default(), Phrases::<Words>::default());
         for (&cue, list) in &file.cues {
-            for phrase in list.split([',', '\n']).flat_map(inflections) {
-                let variant: String = phrase.chars().map(|c| *traditional.get(&c).unwrap_or(&c)).collect();
-                for form in [phrase, variant] {
-                    if let Some(slot) = cues.slot(&form) {
-                        slot.get_or_insert_default().add(Cues(1 << cue as u16));
-                    }
-                }
-            }
+            forms(list).iter().for_each(|form| cues.update(form, |cues| cues.add(Cues(1 << cue as u16))));
         }
-        Self { language, sizes: file.sizes, cues }
+        for (&word, list) in &file.words {
+            forms(list).iter().for_each(|form| words.update(form, |words| words.0 |= 1 << word as u16));
+        }
+        Self { language, sizes: file.sizes, cues, words }
+    }
+
+    /// Whether any of `tokens` is a word of this class.
+    pub fn finds(&self, word: Word, tokens: &[Token]) -> bool {
+        self.words.find(tokens).any(|(_, words)| words.has(word))
     }
 }
 

@@ -17,12 +17,14 @@ struct Node<T> {
 #[derive(Debug)]
 pub struct Phrases<T> {
     nodes: FxHashMap<u64, Node<T>>,
+    /// One bit for each first token. Most tokens start nothing, and this spares them the lookup.
+    starts: Box<[u64; 1024]>,
     scratch: Scan,
 }
 
 impl<T> Default for Phrases<T> {
     fn default() -> Self {
-        Self { nodes: FxHashMap::default(), scratch: Scan::default() }
+        Self { nodes: FxHashMap::default(), starts: Box::new([0; 1024]), scratch: Scan::default() }
     }
 }
 
@@ -37,11 +39,22 @@ impl<T> Phrases<T> {
         let (first, rest) = self.scratch.tokens.split_first()?;
         let empty = || Node { value: None, continues: false };
         let mut key = first.hash;
+        self.starts[(key >> 54) as usize] |= 1 << ((key >> 48) & 63);
         for token in rest {
             self.nodes.entry(key).or_insert_with(empty).continues = true;
             key = extend(key, token);
         }
         Some(&mut self.nodes.entry(key).or_insert_with(empty).value)
+    }
+
+    /// Changes a phrase's value, which starts as the default.
+    pub fn update(&mut self, phrase: &str, change: impl FnOnce(&mut T))
+    where
+        T: Default,
+    {
+        if let Some(slot) = self.slot(phrase) {
+            change(slot.get_or_insert_default());
+        }
     }
 
     /// Leftmost, longest matches that do not overlap, as ranges of `tokens`.
@@ -59,8 +72,13 @@ impl<T> Phrases<T> {
         })
     }
 
-    fn longest(&self, tokens: &[Token]) -> Option<(usize, &T)> {
-        let (mut key, mut length, mut best) = (tokens[0].hash, 1, None);
+    /// The longest phrase that `tokens` start with, and its length.
+    #[inline]
+    pub fn longest(&self, tokens: &[Token]) -> Option<(usize, &T)> {
+        let (mut key, mut length, mut best) = (tokens.first()?.hash, 1, None);
+        if self.starts[(key >> 54) as usize] & (1 << ((key >> 48) & 63)) == 0 {
+            return None;
+        }
         while let Some(node) = self.nodes.get(&key) {
             best = node.value.as_ref().map(|value| (length, value)).or(best);
             let Some(next) = tokens.get(length).filter(|_| node.continues) else { break };

@@ -68,6 +68,13 @@ struct Between {
 }
 
 impl Scan {
+    /// The whole of a short text.
+    pub fn of(text: &str) -> Self {
+        let mut scan = Self::default();
+        scan.read(text, Span::new(0..text.len()));
+        scan
+    }
+
     /// Reads the part of `text` under `span`, replacing what was read before.
     pub fn read(&mut self, text: &str, span: Span) {
         self.tokens.clear();
@@ -172,6 +179,24 @@ impl Scan {
     /// Whether somebody speaks here. A quoted term is not speech.
     pub fn has_dialogue(&self) -> bool {
         self.quotations.iter().any(|quotation| quotation.spoken)
+    }
+
+    /// What is said aloud here, quotes included.
+    pub fn speeches(&self) -> impl Iterator<Item = Span> {
+        self.quotations.iter().filter(|quotation| quotation.spoken).map(|quotation| quotation.span)
+    }
+
+    /// The tokens that lie within `span`.
+    pub fn under(&self, span: Span) -> std::ops::Range<usize> {
+        let start = self.tokens.partition_point(|token| token.span.start < span.start);
+        start..self.tokens.partition_point(|token| token.span.end <= span.end).max(start)
+    }
+
+    /// The sentence that holds a token.
+    pub fn sentence_at(&self, token: usize) -> std::ops::Range<usize> {
+        let (before, after) = self.tokens.split_at((token + 1).min(self.tokens.len()));
+        let opens = |token: &Token| token.gap == Gap::Stop;
+        before.iter().rposition(opens).unwrap_or(0)..before.len() + after.iter().position(opens).unwrap_or(after.len())
     }
 
     pub fn voice_at(&self, offset: Offset) -> Voice {

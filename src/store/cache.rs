@@ -1,38 +1,43 @@
-//! Chapters' features, kept for as long as their files are untouched.
+//! What was made of each file, kept for as long as the file is untouched.
 
 use std::fs::{self, Metadata};
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use rustc_hash::FxHashMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::prose::{Features, Language};
-use crate::story::BookPath;
+use super::disk;
+use crate::failed;
+use crate::message::Result;
+use crate::prose::{Features, TextHash};
+use crate::story::ledger::Ledger;
+use crate::story::{BookPath, record};
 
-/// Fewer fresh analyses than this are quicker to redo than to save.
+/// Fewer fresh readings than this are quicker to redo than to save.
 const WORTH_SAVING: usize = 16;
 
 /// Includes the change time, which no program can set, so an edit that keeps a file's size and
 /// modification time still shows.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Stamp {
+struct Stamp {
     inode: u64,
     size: u64,
     changed: (i64, i64),
 }
 
 impl Stamp {
-    pub fn of(metadata: &Metadata) -> Self {
+    fn of(metadata: &Metadata) -> Self {
         Self { inode: metadata.ino(), size: metadata.len(), changed: (metadata.ctime(), metadata.ctime_nsec()) }
     }
 
     /// A file changed within the clock's last tick could change again under the same stamp.
-    pub fn is_settled(self) -> bool {
+    fn is_settled(self) -> bool {
         let (seconds, nanos) = self.changed;
         let tick = if nanos == 0 { Duration::from_secs(2) } else { Duration::from_millis(30) };
         let changed = Duration::new(seconds.unsigned_abs(), nanos as u32);
@@ -40,65 +45,91 @@ impl Stamp {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-struct Contents {
-    /// The program that analysed them: another build may have other rules.
+#[derive(Serialize, Deserialize)]
+struct Contents<T> {
+    /// The program that read them: another build may have other rules.
     program: Option<Stamp>,
-    language: Option<Language>,
-    entries: FxHashMap<BookPath, (Stamp, Arc<Features>)>,
+    /// Whatever else the reading depends on.
+    basis: TextHash,
+    entries: FxHashMap<BookPath, (Stamp, Arc<T>)>,
     #[serde(skip)]
     unsaved: usize,
 }
 
-pub(super) struct Cache {
+pub(super) struct Cache<T> {
     file: Option<PathBuf>,
-    contents: Mutex<Contents>,
+    contents: Mutex<Option<Contents<T>>>,
 }
 
-impl Cache {
-    pub fn new(file: Option<PathBuf>) -> Self {
-        Self { file, contents: Mutex::default() }
-    }
+pub(super) struct Caches {
+    pub features: Cache<Features>,
+    pub ledgers: Cache<Ledger>,
+}
 
-    fn contents(&self, language: Language) -> MutexGuard<'_, Contents> {
-        let mut contents = self.contents.lock().unwrap_or_else(PoisonError::into_inner);
-        if contents.language != Some(language) {
-            let program = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
-            let usable =
-                |saved: &Contents| program.is_some() && saved.program == program && saved.language == Some(language);
-            *contents = self.load().filter(usable).unwrap_or_else(|| Contents {
-                program,
-                language: Some(language),
-                ..Contents::default()
-            });
+impl Caches {
+    /// Without a folder, nothing outlasts the process.
+    pub fn new(folder: Option<&Path>) -> Self {
+        let file = |name| folder.map(|folder| folder.join(name));
+        Self {
+            features: Cache { file: file("features.cache"), contents: Mutex::default() },
+            ledgers: Cache { file: file("ledgers.cache"), contents: Mutex::default() },
         }
-        contents
+    }
+}
+
+impl<T: Serialize + DeserializeOwned> Cache<T> {
+    fn lock(&self) -> MutexGuard<'_, Option<Contents<T>>> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn load(&self) -> Option<Contents> {
+    fn with<R>(&self, basis: TextHash, work: impl FnOnce(&mut Contents<T>) -> R) -> R {
+        let mut contents = self.lock();
+        contents.take_if(|contents| contents.basis != basis);
+        work(contents.get_or_insert_with(|| {
+            let program = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
+            let usable = |saved: &Contents<T>| program.is_some() && saved.program == program && saved.basis == basis;
+            self.load().filter(usable).unwrap_or(Contents { program, basis, entries: FxHashMap::default(), unsaved: 0 })
+        }))
+    }
+
+    fn load(&self) -> Option<Contents<T>> {
         let bytes = fs::read(self.file.as_ref()?).ok()?;
         let (checksum, body) = bytes.split_first_chunk()?;
         (u64::from_le_bytes(*checksum) == xxh3_64(body)).then(|| postcard::from_bytes(body).ok())?
     }
 
-    pub fn get(&self, language: Language, path: &BookPath, stamp: Stamp) -> Option<Arc<Features>> {
-        self.contents(language)
-            .entries
-            .get(path)
-            .filter(|(known, _)| *known == stamp)
-            .map(|(_, features)| Arc::clone(features))
-    }
-
-    pub fn put(&self, language: Language, path: &BookPath, stamp: Stamp, features: &Arc<Features>) {
-        let mut contents = self.contents(language);
-        contents.entries.insert(path.clone(), (stamp, Arc::clone(features)));
-        contents.unsaved += 1;
+    /// What `make` gives for a file of a folder that has been listed.
+    pub fn read(
+        &self,
+        root: &Path,
+        path: &BookPath,
+        basis: TextHash,
+        make: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let gone = || failed!("error.moved", path = path);
+        let metadata = disk::listed_metadata(root, path)?.ok_or_else(gone)?;
+        let stamp = Stamp::of(&metadata);
+        if let Some((_, made)) =
+            self.with(basis, |cache| cache.entries.get(path).filter(|(known, _)| *known == stamp).cloned())
+        {
+            return Ok(made);
+        }
+        let settled = stamp.is_settled();
+        let bytes = disk::read_known(root, path, &metadata)?.ok_or_else(gone)?;
+        let made = Arc::new(make(&record::decode(path.as_str(), &bytes)?)?);
+        if settled {
+            self.with(basis, |cache| {
+                cache.entries.insert(path.clone(), (stamp, Arc::clone(&made)));
+                cache.unsaved += 1;
+            });
+        }
+        Ok(made)
     }
 
     /// Best effort: a cache that can't be written only costs time.
-    pub fn save(&self, language: Language, still_exists: impl Fn(&BookPath) -> bool) -> Option<()> {
-        let file = self.file.as_ref()?;
-        let mut contents = Some(self.contents(language)).filter(|contents| contents.unsaved >= WORTH_SAVING)?;
+    pub fn save(&self, still_exists: impl Fn(&BookPath) -> bool) -> Option<()> {
+        let (file, mut contents) = (self.file.as_ref()?, self.lock());
+        let contents = contents.as_mut().filter(|contents| contents.unsaved >= WORTH_SAVING)?;
         contents.unsaved = 0;
         contents.entries.retain(|path, _| still_exists(path));
         let folder = file.parent()?;

@@ -9,8 +9,7 @@ use rustix::io::Errno;
 
 use crate::failed;
 use crate::message::{AtPath, Result};
-use crate::prose;
-use crate::story::BookPath;
+use crate::story::{BookPath, record};
 
 pub const LARGEST_TEXT: u64 = 8 << 20;
 
@@ -48,6 +47,11 @@ pub(super) fn metadata(root: &Path, relative: &str) -> Result<Option<Metadata>> 
     Ok(found)
 }
 
+/// For a file from a listing, which has vouched for its folder.
+pub(super) fn listed_metadata(root: &Path, path: &BookPath) -> Result<Option<Metadata>> {
+    metadata(&root.join(path.folder()), path.name())
+}
+
 pub(super) fn read(root: &Path, path: &BookPath) -> Result<Option<Vec<u8>>> {
     metadata(root, path.as_str())?.map_or(Ok(None), |metadata| read_known(root, path, &metadata))
 }
@@ -59,11 +63,7 @@ pub(super) fn read_known(root: &Path, path: &BookPath, metadata: &Metadata) -> R
 }
 
 pub(super) fn decode(path: &BookPath, bytes: Vec<u8>) -> Result<String> {
-    utf8(&bytes).ok_or_else(|| failed!("error.not_utf8", path = path))
-}
-
-fn utf8(bytes: &[u8]) -> Option<String> {
-    simdutf8::basic::from_utf8(bytes).ok().map(|text| prose::clean(text.to_owned()))
+    record::decode(path.as_str(), &bytes)
 }
 
 /// The text of a file that the user names, wherever it is.
@@ -73,7 +73,7 @@ pub fn read_outside(path: &Path) -> Result<String> {
     if bytes.len() as u64 > LARGEST_TEXT {
         return Err(failed!("error.too_large", path = path, limit = LARGEST_TEXT >> 20));
     }
-    utf8(&bytes).ok_or_else(|| failed!("error.not_utf8", path = path))
+    record::decode(&path.display().to_string(), &bytes)
 }
 
 pub(super) fn sync_folder(folder: &Path) -> Result<()> {

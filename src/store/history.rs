@@ -98,6 +98,12 @@ impl Store {
             .collect()
     }
 
+    /// Nothing if this copy of the book does not have it.
+    pub fn version(&self, id: &str) -> Option<String> {
+        let bytes = self.git().ok()??.read_blob(Some(id.parse().ok()?)).ok()??;
+        crate::story::record::decode(id, &bytes).ok()
+    }
+
     /// The texts that the first of `paths` to exist has had, newest first.
     pub fn versions(&self, paths: &[BookPath], most: usize) -> Result<Vec<Version>> {
         let Some(git) = self.git()? else { return Ok(Vec::new()) };

@@ -9,14 +9,29 @@ use crate::message::{AtPath, Result};
 use crate::refused;
 
 const WRITE: &str = "write.lock";
-const RUN: &str = "run.lock";
+
+crate::named_enum! {
+    /// A book has one job at a time in each lane, and the lanes run side by side.
+    pub enum Lane {
+        Run = "run",
+        Backfill = "backfill",
+        Errand = "errand",
+    }
+}
+
+impl Lane {
+    /// The name of one of its files among the book's state.
+    pub fn file(self, ending: &str) -> String {
+        format!("{}.{ending}", self.id())
+    }
+}
 
 /// Held for the length of one transaction.
 pub(super) struct WriteLock {
     _file: File,
 }
 
-/// Held by the one rolling job that a book may have.
+/// Held by the one job that a lane may have.
 pub struct RunLock {
     _file: File,
 }
@@ -56,19 +71,23 @@ impl Store {
     }
 
     /// Waits a moment, because a watcher's probe holds the lock for an instant.
-    pub fn lock_run(&self) -> Result<RunLock> {
-        self.take(RUN, Duration::from_millis(200))?
+    pub fn lock_run(&self, lane: Lane) -> Result<RunLock> {
+        self.take(&lane.file("lock"), Duration::from_millis(200))?
             .map(|file| RunLock { _file: file })
             .map_err(|holder| refused!("error.already_running", process = holder))
     }
 
-    pub fn is_running(&self) -> bool {
-        File::open(self.state_file(RUN))
+    pub fn is_running(&self, lane: Lane) -> bool {
+        File::open(self.state_file(&lane.file("lock")))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
-    /// Whether the run ended within `patience`.
-    pub fn wait_for_run(&self, patience: Duration) -> bool {
-        wait_for(patience, || (!self.is_running()).then_some(())).is_some()
+    pub fn has_jobs(&self) -> bool {
+        Lane::ALL.iter().any(|&lane| self.is_running(lane))
+    }
+
+    /// Whether the job ended within `patience`.
+    pub fn wait_for_run(&self, lane: Lane, patience: Duration) -> bool {
+        wait_for(patience, || (!self.is_running(lane)).then_some(())).is_some()
     }
 }

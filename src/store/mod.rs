@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub use disk::{LARGEST_TEXT, read_outside};
 pub use edit::{Edit, Saved};
 pub use history::{FileChange, Logged, Version};
-pub use lock::RunLock;
+pub use lock::{Lane, RunLock};
 pub use operation::{Act, CommitId, Operation};
 pub use snapshot::Snapshot;
 pub use spool::Spool;
@@ -40,7 +40,7 @@ type Observer = dyn Fn(Step) -> std::io::Result<()> + Send + Sync;
 pub struct Store {
     root: PathBuf,
     place: git::Place,
-    cache: Arc<cache::Cache>,
+    caches: Arc<cache::Caches>,
     observer: Option<Arc<Observer>>,
 }
 
@@ -73,17 +73,12 @@ impl Store {
 
     fn at(root: PathBuf) -> Self {
         let place = git::Place::of(&root);
-        Self {
-            cache: Arc::new(cache::Cache::new(Some(place.state.join("features.cache")))),
-            root,
-            place,
-            observer: None,
-        }
+        Self { caches: Arc::new(cache::Caches::new(Some(&place.state))), root, place, observer: None }
     }
 
     /// Analyses every chapter afresh, and saves nothing.
     pub fn without_cache(self) -> Self {
-        Self { cache: Arc::new(cache::Cache::new(None)), ..self }
+        Self { caches: Arc::new(cache::Caches::new(None)), ..self }
     }
 
     /// Calls `observer` before each step of a write. An error from it stops the write there and

@@ -44,6 +44,12 @@ crate::named_enum! {
         Repair = "repair",
         /// Tokens paid for a reply that changed nothing.
         Spend = "spend",
+        Extract = "extract",
+        Restamp = "restamp",
+        Recap = "recap",
+        /// A pending entry for lore that a card needs.
+        Supply = "supply",
+        Ask = "ask",
         Propose = "propose",
         Approve = "approve",
         Accept = "accept",
@@ -55,6 +61,12 @@ crate::named_enum! {
         Discard = "discard",
         Amend = "amend",
         Restore = "restore",
+        Record = "record",
+        Strike = "strike",
+        Canon = "canon",
+        Answer = "answer",
+        Settle = "settle",
+        Skip = "skip",
         Edit = "edit",
         Undo = "undo",
     }

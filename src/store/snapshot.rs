@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
-use super::cache::Stamp;
 use super::{Store, disk};
 use crate::failed;
 use crate::message::{AtPath, Result};
-use crate::prose::{self, Features, Lexicon};
-use crate::story::{Book, BookPath, ChapterId, Folder, Settings, Written};
+use crate::prose::{Features, TextHash};
+use crate::story::ledger::Ledger;
+use crate::story::{
+    self, Book, BookPath, ChapterId, Character, Filed, Folder, Lore, Memory, Profile, Roster, Settings, Written,
+};
 
 type Contents = Option<Vec<u8>>;
 
@@ -20,6 +22,13 @@ pub struct Snapshot<'a> {
     settings: Settings,
     listings: Vec<Vec<(ChapterId, BookPath)>>,
     written: OnceLock<Vec<Written>>,
+    cast: OnceLock<Vec<Character>>,
+    world: OnceLock<Vec<Lore>>,
+    ledgers: OnceLock<Vec<Filed>>,
+    roster: OnceLock<Roster>,
+    memory: OnceLock<Memory>,
+    /// What analysis depends on besides the text.
+    basis: OnceLock<TextHash>,
     /// In a transaction, each file as it was first read, so that a later change can be noticed.
     pinned: Option<Mutex<BTreeMap<BookPath, Contents>>>,
 }
@@ -31,6 +40,12 @@ impl Store {
             settings: self.settings()?,
             listings: Vec::new(),
             written: OnceLock::new(),
+            cast: OnceLock::new(),
+            world: OnceLock::new(),
+            ledgers: OnceLock::new(),
+            roster: OnceLock::new(),
+            memory: OnceLock::new(),
+            basis: OnceLock::new(),
             pinned: None,
         };
         snapshot.listings = Folder::ALL.iter().map(|&folder| snapshot.list(folder)).collect::<Result<_>>()?;
@@ -49,9 +64,10 @@ impl Snapshot<'_> {
     pub fn save_cache(&self) {
         let book: &dyn Book = self;
         if self.written.get().is_some() {
-            self.store
-                .cache
-                .save(self.settings.language, |path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
+            self.store.caches.features.save(|path| path.chapter().is_some_and(|(folder, id)| book.has(folder, id)));
+        }
+        if self.ledgers.get().is_some() {
+            self.store.caches.ledgers.save(|path| path.ledger().is_some_and(|id| book.ledger_path(id) == *path));
         }
     }
 
@@ -79,22 +95,47 @@ impl Snapshot<'_> {
         }
     }
 
-    fn analyse(&self, path: &BookPath) -> Result<Arc<Features>> {
-        let (root, cache, language) = (&self.store.root, &self.store.cache, self.settings.language);
-        let gone = || failed!("error.moved", path = path);
-        // The listing has vouched for the folder.
-        let metadata = disk::metadata(&root.join(path.folder()), path.name())?.ok_or_else(gone)?;
-        let stamp = Stamp::of(&metadata);
-        if let Some(features) = cache.get(language, path, stamp) {
-            return Ok(features);
+    fn analysed(&self, path: &BookPath) -> Result<Arc<Features>> {
+        let book: &dyn Book = self;
+        let basis = *self
+            .basis
+            .get_or_init(|| TextHash::of(&format!("{}{}", self.settings.language.id(), book.roster().names.hash)));
+        self.store.caches.features.read(&self.store.root, path, basis, |text| Ok(book.analyse(text)))
+    }
+
+    /// A folder that can't be listed stands as one unreadable entry.
+    fn entries<T: Send>(&self, folder: &str, parse: fn(BookPath, Result<String>) -> T) -> Vec<T> {
+        let root = &self.store.root;
+        let read = |path: &BookPath| {
+            let bytes =
+                disk::listed_metadata(root, path)?.map_or(Ok(None), |known| disk::read_known(root, path, &known))?;
+            disk::decode(path, bytes.unwrap_or_default())
+        };
+        match self.files(folder) {
+            Ok(paths) => {
+                paths.par_iter().filter(|path| path.is_text()).map(|path| parse(path.clone(), read(path))).collect()
+            }
+            Err(error) => folder.parse().into_iter().map(|path| parse(path, Err(error.clone()))).collect(),
         }
-        let settled = stamp.is_settled();
-        let text = disk::decode(path, disk::read_known(root, path, &metadata)?.ok_or_else(gone)?)?;
-        let features = Arc::new(prose::analyse(&text, Lexicon::of(language)));
-        if settled {
-            cache.put(language, path, stamp, &features);
-        }
-        Ok(features)
+    }
+
+    fn read_ledgers(&self) -> Result<Vec<Filed>> {
+        let mut listing: Vec<_> =
+            self.files(BookPath::LEDGERS)?.into_iter().filter_map(|path| Some((path.ledger()?, path))).collect();
+        listing.sort();
+        let read = |same: &[(ChapterId, BookPath)]| {
+            let (id, path) = same[0].clone();
+            let ledger = match same.get(1) {
+                Some((_, other)) => Err(failed!("error.same_number", one = &path, other = other, chapter = id)),
+                None => self
+                    .store
+                    .caches
+                    .ledgers
+                    .read(&self.store.root, &path, TextHash::default(), |text| Ledger::parse(&path, text)),
+            };
+            Filed { id, path, ledger }
+        };
+        Ok(listing.par_chunk_by(|one, other| one.0 == other.0).map(read).collect())
     }
 }
 
@@ -131,12 +172,17 @@ impl Book for Snapshot<'_> {
 
     fn written(&self) -> &[Written] {
         self.written.get_or_init(|| {
+            // Built first, because building it inside the pool would leave workers waiting on themselves.
+            self.roster();
             let mut files = BTreeMap::new();
             for folder in [Folder::Drafts, Folder::Chapters] {
                 files.extend(self.listing(folder).iter().map(|(id, path)| (*id, (folder, path))));
             }
             let files: Vec<_> = files.into_iter().collect();
-            files.par_iter().map(|&(id, (folder, path))| Written { id, folder, features: self.analyse(path) }).collect()
+            files
+                .par_iter()
+                .map(|&(id, (folder, path))| Written { id, folder, features: self.analysed(path) })
+                .collect()
         })
     }
 
@@ -148,6 +194,31 @@ impl Book for Snapshot<'_> {
                 .map(|index| &written[index])
                 .filter(|one| one.folder == folder)
         });
-        known.map_or_else(|| self.analyse(path), |written| written.features.clone())
+        known.map_or_else(|| self.analysed(path), |written| written.features.clone())
+    }
+
+    fn cast(&self) -> &[Character] {
+        self.cast.get_or_init(|| self.entries(Profile::CAST, Character::parse))
+    }
+
+    fn world(&self) -> &[Lore] {
+        self.world.get_or_init(|| self.entries(Profile::WORLD, Lore::parse))
+    }
+
+    fn ledgers(&self) -> &[Filed] {
+        let id = ChapterId::numbered(0);
+        let unlisted = |error| vec![Filed { id, path: BookPath::of_ledger(id), ledger: Err(error) }];
+        self.ledgers.get_or_init(|| self.read_ledgers().unwrap_or_else(unlisted))
+    }
+
+    fn roster(&self) -> &Roster {
+        self.roster.get_or_init(|| {
+            let (cast, ledgers) = rayon::join(|| self.cast(), || self.ledgers());
+            Roster::new(cast, story::regulars(ledgers))
+        })
+    }
+
+    fn memory(&self) -> &Memory {
+        self.memory.get_or_init(|| Memory::of(self))
     }
 }

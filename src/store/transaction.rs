@@ -50,6 +50,12 @@ impl<'a> Transaction<'a> {
         self.included.insert(path);
     }
 
+    /// Commits a file as it stands, and gives the id by which [`super::Store::version`] finds that text again.
+    pub fn keep_version(&mut self, path: &BookPath) -> Result<String> {
+        self.include(path.clone());
+        Ok(git2::Oid::hash_object(git2::ObjectType::Blob, &self.bytes(path)?.unwrap_or_default())?.to_string())
+    }
+
     pub fn put<T: Serialize + DeserializeOwned>(&mut self, path: BookPath, value: &T) -> Result<()> {
         let text = record::rewrite(path.as_str(), self.text(&path)?.as_deref(), value)?;
         self.write(path, &text);

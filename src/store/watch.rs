@@ -11,7 +11,7 @@ use crate::message::{Error, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Changed {
     Book,
-    /// The state file that was asked about.
+    /// One of the state files that were asked about.
     State,
 }
 
@@ -42,13 +42,14 @@ pub fn watch_folder(folder: &Path, on_change: impl Fn() + Send + 'static) -> Res
 }
 
 impl Store {
-    pub fn watch(&self, state_file: &str, on_change: impl Fn(Changed) + Send + 'static) -> Result<Watch> {
+    pub fn watch(&self, state_files: &[String], on_change: impl Fn(Changed) + Send + 'static) -> Result<Watch> {
         self.prepare()?;
-        let (root, state_file) = (self.root.clone(), self.state_file(state_file));
+        let (root, state_files) =
+            (self.root.clone(), state_files.iter().map(|name| self.state_file(name)).collect::<Vec<_>>());
         let is_visible = |inside: &Path| inside.iter().all(|part| !part.as_encoded_bytes().starts_with(b"."));
         let watch = Watch::new(move |paths| {
             // An event with no path means that some were lost.
-            if paths.is_empty() || paths.contains(&state_file) {
+            if paths.is_empty() || paths.iter().any(|path| state_files.contains(path)) {
                 on_change(Changed::State);
             }
             if paths.is_empty() || paths.iter().any(|path| path.strip_prefix(&root).is_ok_and(is_visible)) {

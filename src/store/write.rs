@@ -90,7 +90,7 @@ impl Store {
             let (operation, value) = work(&mut transaction)?;
             let mut touched = Vec::new();
             for (path, after) in &transaction.changes {
-                if let Err(refusal) = may_write(&snapshot, actor, path) {
+                if let Err(refusal) = may_write(&snapshot, actor, path, after.as_deref()) {
                     if refusal.kind == ErrorKind::Refused {
                         self.commit(
                             lock,

@@ -1,16 +1,17 @@
 //! A read-only view of a book at one moment. Files are read when asked for.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
 use super::{
-    Approval, BookPath, Card, ChapterId, Character, Folder, Import, Lore, Revision, RevisionId, Settings, Status, Work,
-    record,
+    Approval, BookPath, Card, ChapterId, Character, Decision, DecisionId, Filed, Folder, Import, Lore, Memory,
+    PersonId, Profile, Recap, Revision, RevisionId, Roster, Settings, Status, Work, record, without_comments,
 };
 use crate::failed;
 use crate::message::Result;
-use crate::prose::Features;
+use crate::prose::{self, Features, Lexicon, LineKind};
 
 /// A chapter that has text, accepted or drafted.
 #[derive(Debug, Clone)]
@@ -36,6 +37,17 @@ pub trait Book: Sync {
     fn written(&self) -> &[Written];
 
     fn features(&self, path: &BookPath) -> Result<Arc<Features>>;
+
+    fn cast(&self) -> &[Character];
+
+    fn world(&self) -> &[Lore];
+
+    /// In order.
+    fn ledgers(&self) -> &[Filed];
+
+    fn roster(&self) -> &Roster;
+
+    fn memory(&self) -> &Memory;
 }
 
 impl dyn Book + '_ {
@@ -60,6 +72,14 @@ impl dyn Book + '_ {
     /// The file that holds a chapter's newest text: its draft if it has one.
     pub fn prose_path(&self, id: ChapterId) -> Option<&BookPath> {
         self.find(Folder::Drafts, id).or_else(|| self.find(Folder::Chapters, id))
+    }
+
+    /// Every chapter and draft, in order.
+    pub fn all_prose(&self) -> Vec<(ChapterId, &BookPath)> {
+        let files = [Folder::Chapters, Folder::Drafts].into_iter().flat_map(|folder| self.listing(folder));
+        let mut files: Vec<_> = files.map(|(id, path)| (*id, path)).collect();
+        files.sort_by_key(|(id, _)| *id);
+        files
     }
 
     /// Follows a draft that has been accepted since, or a chapter that has gone back to being one.
@@ -104,19 +124,61 @@ impl dyn Book + '_ {
         Ok(self.record::<Approval>(&Approval::path(id))?.filter(|approval| approval.card == card.hash))
     }
 
-    fn entries<T>(&self, folder: &str, parse: fn(BookPath, String) -> T) -> Result<Vec<T>> {
-        let is_text =
-            |path: &BookPath| [".md", ".txt"].iter().any(|ending| path.name().to_lowercase().ends_with(ending));
-        let read = |path: BookPath| Ok(parse(path.clone(), self.read(&path)?.unwrap_or_default()));
-        self.files(folder)?.into_iter().filter(is_text).map(read).collect()
+    /// Where this chapter's ledger is, or would go.
+    pub fn ledger_path(&self, id: ChapterId) -> BookPath {
+        let ledgers = self.ledgers();
+        ledgers
+            .binary_search_by_key(&id, |filed| filed.id)
+            .map_or_else(|_| BookPath::of_ledger(id), |at| ledgers[at].path.clone())
     }
 
-    pub fn cast(&self) -> Result<Vec<Character>> {
-        self.entries("cast", Character::parse)
+    /// Every cast and world entry.
+    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
+        self.cast().iter().map(|one| &one.profile).chain(self.world().iter().map(|lore| &lore.profile))
     }
 
-    pub fn world(&self) -> Result<Vec<Lore>> {
-        self.entries("world", Lore::parse)
+    pub fn character(&self, id: PersonId) -> Option<&Character> {
+        self.cast().get(self.roster().person(id).entry?)
+    }
+
+    /// In the order of their first chapters. One that can't be read is left to `doctor`.
+    pub fn recaps(&self) -> Result<Vec<Recap>> {
+        let read = |path: BookPath| Recap::parse(path.clone(), &self.read(&path).ok()??);
+        let mut recaps: Vec<Recap> = self.files(Recap::FOLDER)?.into_iter().filter_map(read).collect();
+        recaps.sort_by_key(|recap| (recap.stretch.first, std::cmp::Reverse(recap.stretch.last)));
+        Ok(recaps)
+    }
+
+    /// The records in a folder that are named by their ids, in order.
+    pub fn records<I: FromStr + Ord, T: DeserializeOwned>(&self, folder: &str) -> Result<Vec<(I, T)>> {
+        let mut records = Vec::new();
+        for path in self.files(folder)?.iter().filter(|path| path.is_toml()) {
+            if let Ok(id) = path.stem().parse() {
+                records.extend(self.record(path)?.map(|record| (id, record)));
+            }
+        }
+        records.sort_by(|one: &(I, T), other| one.0.cmp(&other.0));
+        Ok(records)
+    }
+
+    pub fn decisions(&self) -> Result<Vec<(DecisionId, Decision)>> {
+        self.records(DecisionId::FOLDER)
+    }
+
+    /// A file without its comments, or nothing if it holds only the heading of its template.
+    pub fn document(&self, path: &BookPath) -> Result<String> {
+        let text = without_comments(&self.read(path)?.unwrap_or_default());
+        let has_words =
+            prose::lines(&text).enumerate().any(|(index, line)| index > 0 || line.kind != LineKind::Heading);
+        Ok(if has_words { text.trim().to_owned() } else { String::new() })
+    }
+
+    pub fn analyse(&self, text: &str) -> Features {
+        prose::analyse(text, self.lexicon(), &self.roster().names)
+    }
+
+    pub fn lexicon(&self) -> &'static Lexicon {
+        Lexicon::of(self.settings().language)
     }
 
     pub fn revision_ids(&self, folder: &str) -> Result<Vec<RevisionId>> {

@@ -1,10 +1,10 @@
 //! The plan and contract for one chapter.
 
-use super::Window;
-use super::form::Form;
+use super::form::{Form, unbulleted};
+use super::{Bans, Scene, Window, scene};
 use crate::message::Message;
 use crate::msg;
-use crate::prose::{Language, Phrases, TextHash};
+use crate::prose::{Key, Language, Phrases, TextHash};
 
 crate::named_enum! {
     pub enum Field {
@@ -23,6 +23,8 @@ crate::named_enum! {
         Length = "length",
         By = "by",
         Final = "final",
+        Pov = "pov",
+        Flashback = "flashback",
     }
 }
 
@@ -49,6 +51,8 @@ const LABELS: &[(Field, &[&str])] = &[
     (Field::Length, &["length", "字数", "长度", "篇幅"]),
     (Field::By, &["by", "执笔", "作者"]),
     (Field::Final, &["final", "终章", "完结"]),
+    (Field::Pov, &["pov", "视角", "視角", "viewpoint"]),
+    (Field::Flashback, &["flashback", "回忆", "回憶", "倒叙", "闪回"]),
 ];
 
 impl Field {
@@ -56,7 +60,7 @@ impl Field {
         [Self::Goal, Self::Opening, Self::Obstacle, Self::Payoff, Self::Change, Self::Threads, Self::Hook];
 
     pub fn label(self, language: Language) -> &'static str {
-        LABELS[self as usize].1[usize::from(language == Language::Chinese)]
+        language.pick(LABELS[self as usize].1[0], LABELS[self as usize].1[1])
     }
 }
 
@@ -77,6 +81,7 @@ const ROLES: &[(Role, &[&str])] = &[
 ];
 pub(super) const YES_OR_NO: &[(bool, &[&str])] =
     &[(true, &["yes", "true", "y", "是"]), (false, &["no", "false", "n", "否"])];
+const SCENES: [&str; 3] = ["scene", "场景", "場景"];
 const WRITERS: &[(bool, &[&str])] =
     &[(true, &["author", "me", "作者", "我"]), (false, &["model", "agent", "writer", "模型"])];
 
@@ -94,7 +99,11 @@ pub struct Card {
     pub goal: String,
     pub cast: Vec<String>,
     pub hidden: Vec<String>,
-    pub forbid: Vec<String>,
+    pub bans: Bans,
+    pub scenes: Vec<Scene>,
+    pub pov: Option<String>,
+    /// It is set in the past, where the dead may act.
+    pub flashback: bool,
     pub needs: Vec<String>,
     pub role: Role,
     pub by_author: bool,
@@ -102,6 +111,8 @@ pub struct Card {
     /// Why no chapter can be drafted from it yet.
     pub problems: Vec<Message>,
     length: Option<Length>,
+    /// How many things it says will happen.
+    beats: usize,
 }
 
 impl Card {
@@ -122,8 +133,13 @@ impl Card {
             }));
             length
         });
-        let forbid = form.list(Field::Forbid);
-        problems.extend(contradiction(&form, &forbid));
+        let listed =
+            form.under(&["forbid", "禁止", "禁项", "禁用"]).map(|line| unbulleted(line.trim()).unwrap_or(line));
+        let bans = Bans::parse(form.all(Field::Forbid).chain(listed));
+        let scenes = scene::parse(form.under(&SCENES));
+        problems.extend(contradiction(&form, &scenes, &bans));
+        let events =
+            Field::REQUIRED.into_iter().filter(|&field| field != Field::Threads).filter_map(|field| form.value(field));
         Self {
             hash: TextHash::of(&text),
             goal: form.value(Field::Goal).unwrap_or_default().to_owned(),
@@ -133,8 +149,12 @@ impl Card {
             role: choice(&form, Field::Role, ROLES, &mut problems),
             by_author: choice(&form, Field::By, WRITERS, &mut problems),
             is_final: choice(&form, Field::Final, YES_OR_NO, &mut problems),
-            title: form.title,
-            forbid,
+            flashback: choice(&form, Field::Flashback, YES_OR_NO, &mut problems),
+            pov: form.list(Field::Pov).into_iter().next(),
+            beats: events.map(scene::clauses).sum::<usize>() + scenes.iter().map(Scene::beat_count).sum::<usize>(),
+            title: form.title.clone(),
+            bans,
+            scenes,
             length,
             problems,
             text,
@@ -147,6 +167,12 @@ impl Card {
             Some(Length::About(target)) => book.around(target),
             Some(Length::Between(min, max)) => Window::between(min, max),
         }
+    }
+
+    /// Whether it names too little for a writer to reach the shortest length without padding.
+    pub fn is_thin(&self, book: Window, language: Language) -> bool {
+        let most_a_beat = language.pick(300, 400);
+        self.beats * most_a_beat < self.window(book).min as usize
     }
 
     /// What the card says for one field, on one line.
@@ -162,11 +188,32 @@ impl Card {
 
     /// The same card with these lines added above its scenes.
     pub fn with(&self, fields: impl Iterator<Item = (Field, String)>, language: Language) -> Self {
-        let colon = if language == Language::Chinese { "：" } else { ": " };
+        let colon = language.colon();
         let lines: String =
             fields.map(|(field, value)| format!("- {}{colon}{value}\n", field.label(language))).collect();
         let (head, scenes) = self.text.split_at(self.text.find("\n##").unwrap_or(self.text.len()));
         Self::parse(format!("{}\n{lines}{scenes}", head.trim_end()))
+    }
+
+    /// The same card with another's scenes in place of its own, if those have more in them.
+    pub fn with_scenes_of(self, other: &Self, language: Language) -> Self {
+        let beats = |card: &Self| card.scenes.iter().map(Scene::beat_count).sum::<usize>();
+        if beats(other) <= beats(&self) {
+            return self;
+        }
+        let mut in_scenes = false;
+        let kept = self.text.split_inclusive('\n').filter(|line| {
+            if line.starts_with("##") {
+                in_scenes = SCENES.iter().any(|word| line.to_lowercase().contains(word));
+            }
+            !in_scenes
+        });
+        let scenes: String = other.scenes.iter().map(|scene| scene.lines(language)).collect();
+        Self::parse(format!(
+            "{}\n\n## {}\n{scenes}",
+            kept.collect::<String>().trim_end(),
+            language.pick("Scenes", SCENES[1])
+        ))
     }
 
     /// Ignores case, spacing and punctuation, so that only a real change opens a new budget.
@@ -209,14 +256,27 @@ fn parse_length(typed: &str) -> Option<Length> {
     }
 }
 
-/// A scene that calls for a forbidden term could never pass.
-fn contradiction(form: &Form<Field>, forbid: &[String]) -> Option<Message> {
+/// What no draft could satisfy, caught before one is paid for.
+fn contradiction(form: &Form<Field>, scenes: &[Scene], bans: &Bans) -> Option<Message> {
+    let pov = form.list(Field::Pov);
+    if let Some(name) =
+        pov.iter().find(|name| form.list(Field::Hidden).iter().any(|other| Key::of(other) == Key::of(name)))
+    {
+        return Some(msg!("card.hidden_pov", name = name));
+    } else if bans.terms.is_empty() {
+        return None;
+    }
     let mut terms = Phrases::default();
-    for term in forbid {
+    for term in &bans.terms {
         if let Some(slot) = terms.slot(term) {
             *slot = Some(term);
         }
     }
-    let scenes = form.sections.iter().filter(|(section, _)| section.contains("scene") || section.contains("场景"));
-    scenes.flat_map(|(_, line)| terms.locate(line)).next().map(|(.., term)| msg!("card.contradiction", term = *term))
+    let staged = scenes.iter().flat_map(|scene| scene.names.iter().chain([&scene.description]).chain(&scene.beats));
+    let called_for = staged.flat_map(|line| terms.locate(line)).next().map(|(.., term)| *term);
+    let required = [form.list(Field::Cast), form.list(Field::Needs), pov].concat();
+    let listed = bans.terms.iter().find(|term| required.iter().any(|name| Key::of(name) == Key::of(term)));
+    called_for
+        .map(|term| msg!("card.contradiction", term = term))
+        .or(listed.map(|term| msg!("card.listed_ban", term = term)))
 }

@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::is_text_file;
 use crate::failed;
 use crate::message::{Arg, Error};
 use crate::prose::narrow;
@@ -40,15 +41,31 @@ impl ChapterId {
         Some(Self { letter: Some(letter), ..self })
     }
 
+    /// The place just after it, for asking how things stand once it is over.
+    pub fn after(self) -> Self {
+        self.next_lettered().unwrap_or_else(|| self.next())
+    }
+
+    /// "3, 7–12, 15", from chapters in order.
+    pub fn ranges(ids: &[Self]) -> String {
+        let range = |run: &[Self]| match run {
+            [first, .., last] => format!("{first}–{last}"),
+            _ => run.iter().map(Self::to_string).collect(),
+        };
+        ids.chunk_by(|one, next| one.next() == *next).map(range).collect::<Vec<_>>().join(", ")
+    }
+
     pub fn stem(self) -> String {
         format!("{:04}{}", self.number, self.letter.map(String::from).unwrap_or_default())
     }
 
     /// Reads `0012.md`, and what people drop in by hand: `12.md`, `0012 Night tide.MD`.
     pub fn from_file_name(name: &str) -> Option<Self> {
-        let (stem, extension) = name.rsplit_once('.')?;
-        let is_text = ["md", "txt", "markdown"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-        stem.split(|c| !narrow(c).is_ascii_alphanumeric()).next().filter(|_| is_text)?.parse().ok()
+        Self::from_stem(name).filter(|_| is_text_file(name))
+    }
+
+    pub(super) fn from_stem(stem: &str) -> Option<Self> {
+        stem.split(|c| !narrow(c).is_ascii_alphanumeric()).next()?.parse().ok()
     }
 }
 

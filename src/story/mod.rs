@@ -1,28 +1,42 @@
 //! The things a book is made of, and their file forms. Touches nothing.
 
 mod author;
+mod bans;
 mod book;
 mod card;
 mod chapter;
-mod entry;
+mod decision;
 mod form;
+pub mod ledger;
 mod measure;
+mod memory;
 mod path;
+mod profile;
+mod recap;
 pub mod record;
 mod review;
 mod revision;
+mod roster;
+mod scene;
 mod settings;
 
 pub use author::{Author, CardGrant, Channel};
+pub use bans::Bans;
 pub use book::{Book, Written};
 pub use card::{Card, Field, Role};
 pub use chapter::{ChapterId, Folder};
-pub use entry::{Character, Lore};
+pub use decision::{Answer, Choice, Decision, DecisionId};
 pub use form::without_comments;
 pub use measure::{Band, Delta, Metric, Verdict};
-pub use path::BookPath;
+pub use memory::{Filed, Freshness, Memory, Open, Page, Step, Track, fallen, regulars, slot_of};
+pub use path::{BookPath, is_text_file};
+pub use profile::{Character, Label, Lore, Profile};
+pub use recap::{Recap, Stretch};
 pub use review::{
-    Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Strategy, Usage, Work,
+    Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Shift, Shifts, Skip, Skips,
+    Stage, Strategy, Usage, Work,
 };
 pub use revision::{Change, Revision, RevisionId, Source, Status};
+pub use roster::{Naming, Person, PersonId, Roster, parts};
+pub use scene::Scene;
 pub use settings::{FORMAT, Settings, Window};

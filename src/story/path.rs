@@ -9,7 +9,14 @@ use crate::message::{Arg, Error};
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BookPath(String);
 
+pub fn is_text_file(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| ["md", "txt", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
 impl BookPath {
+    pub const LEDGERS: &str = "ledger";
+
     pub fn settings() -> Self {
         Self("book.toml".into())
     }
@@ -38,6 +45,10 @@ impl BookPath {
         Self("notes/lessons.md".into())
     }
 
+    pub fn skips() -> Self {
+        Self("review/stages.toml".into())
+    }
+
     pub fn import_record() -> Self {
         Self("review/import.toml".into())
     }
@@ -45,6 +56,19 @@ impl BookPath {
     /// Where a new file for this chapter goes.
     pub fn numbered(folder: Folder, id: ChapterId) -> Self {
         Self(format!("{}/{}.md", folder.id(), id.stem()))
+    }
+
+    pub fn of_ledger(id: ChapterId) -> Self {
+        Self(format!("{}/{}.toml", Self::LEDGERS, id.stem()))
+    }
+
+    /// The chapter whose ledger this is.
+    pub fn ledger(&self) -> Option<ChapterId> {
+        ChapterId::from_stem(self.stem()).filter(|_| self.folder() == Self::LEDGERS && self.is_toml())
+    }
+
+    pub fn is_text(&self) -> bool {
+        is_text_file(self.name())
     }
 
     pub(super) fn review(folder: &str, stem: &str) -> Self {
@@ -68,7 +92,7 @@ impl BookPath {
     }
 
     pub fn is_toml(&self) -> bool {
-        self.0.ends_with(".toml")
+        self.0.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case("toml"))
     }
 
     /// The chapter, draft or card that this file is.

@@ -14,12 +14,23 @@ pub fn now() -> Timestamp {
     Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default()
 }
 
+/// A file's text with no BOM and `\n` line ends.
+pub fn decode(file: &str, bytes: &[u8]) -> Result<String> {
+    simdutf8::compat::from_utf8(bytes).map(|text| prose::clean(text.to_owned())).map_err(|error| {
+        failed!(
+            "error.not_utf8",
+            path = file,
+            line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count()
+        )
+    })
+}
+
 /// `file` is only for the message.
 pub fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| mistake(file, text, error.span(), error.message()))
 }
 
-fn mistake(file: &str, text: &str, span: Option<std::ops::Range<usize>>, cause: &str) -> Error {
+pub(super) fn mistake(file: &str, text: &str, span: Option<std::ops::Range<usize>>, cause: &str) -> Error {
     let line = prose::line_of(text, Offset::new(span.map_or(0, |span| span.start)));
     let source = text.lines().nth(line - 1).unwrap_or_default();
     let outside_strings = source.split('"').step_by(2).flat_map(|code| code.split('#').next());
@@ -29,7 +40,7 @@ fn mistake(file: &str, text: &str, span: Option<std::ops::Range<usize>>, cause: 
     }
 }
 
-fn document(file: &str, text: &str) -> Result<DocumentMut> {
+pub(super) fn document(file: &str, text: &str) -> Result<DocumentMut> {
     text.parse().map_err(|error: toml_edit::TomlError| mistake(file, text, error.span(), error.message()))
 }
 
@@ -70,7 +81,7 @@ fn patch(table: &mut dyn TableLike, known: &dyn TableLike, wanted: &dyn TableLik
     }
 }
 
-fn replace(item: &mut Item, mut new: Item) {
+pub(super) fn replace(item: &mut Item, mut new: Item) {
     if let (Some(old), Some(value)) = (item.as_value(), new.as_value_mut()) {
         *value.decor_mut() = old.decor().clone();
     }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{BookPath, Channel, ChapterId, RevisionId};
-use crate::prose::TextHash;
+use crate::prose::{Mark, TextHash};
 
 /// One wording of a card may be drafted from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,12 +29,22 @@ pub struct FindingId {
     pub evidence: String,
 }
 
+impl FindingId {
+    pub fn new(rule: &str, evidence: &str) -> Self {
+        let words = evidence.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        Self { rule: rule.to_owned(), evidence: words.collect::<Vec<_>>().join(" ").to_lowercase() }
+    }
+}
+
 /// How far an exemption reaches.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "scope", rename_all = "snake_case")]
 pub enum Scope {
     /// One exact text, and the action that its findings held up.
     Unlock { text: TextHash, blocked_action: String },
+    /// These debts, for as long as their evidence stays the same. It lets nothing past a gate, and
+    /// a warning that was settled is owed again if it becomes a block.
+    Settle { hard: bool },
 }
 
 /// The author's word that these findings may stand.
@@ -58,6 +68,8 @@ pub struct Exemptions {
 }
 
 impl Exemptions {
+    pub const FOLDER: &str = "review/exemptions";
+
     pub fn path(id: ChapterId) -> BookPath {
         BookPath::review("exemptions", &id.stem())
     }
@@ -84,6 +96,66 @@ impl Provenance {
     pub fn path(id: ChapterId) -> BookPath {
         BookPath::review("origins", &id.stem())
     }
+}
+
+/// Something that a chapter's ledger used to say.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    pub id: Mark,
+    pub slot: Mark,
+    /// The people or things that it is about.
+    pub subjects: Vec<String>,
+    pub topic: String,
+    /// Absent if the author overwrote it by hand.
+    pub was: Option<String>,
+    pub now: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Shifts {
+    /// Those that the author has seen to.
+    pub settled: Vec<Mark>,
+    #[serde(rename = "change", skip_serializing_if = "Vec::is_empty")]
+    pub open: Vec<Shift>,
+}
+
+impl Shifts {
+    pub const FOLDER: &str = "review/changes";
+
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("changes", &id.stem())
+    }
+}
+
+crate::named_enum! {
+    pub enum Stage {
+        Topic = "topic",
+        Setting = "setting",
+        Character = "character",
+        Outline = "outline",
+        Volume = "volume",
+        Chapter = "chapter",
+        Writing = "writing",
+        Revision = "revision",
+        Done = "done",
+    }
+}
+
+/// The author's word that the book does without a stage.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Skip {
+    pub stage: Stage,
+    pub reason: String,
+    pub person: String,
+    pub channel: Channel,
+    pub at: Timestamp,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Skips {
+    #[serde(default, rename = "skip")]
+    pub all: Vec<Skip>,
 }
 
 /// Where the book came from. Findings up to `last` are history.
@@ -147,6 +219,13 @@ pub struct Work {
     pub draft: Option<TextHash>,
     /// The ending that the draft was written to follow.
     pub follows: Option<TextHash>,
+    /// The ledger entries that the draft was briefed with.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rests_on: Vec<Mark>,
+    /// The outliner has been asked to fill out a thin card, which it is only once.
+    pub expanded: bool,
+    /// The text for which the keeper gave no usable ledger.
+    pub unextracted: Option<TextHash>,
     /// A draft before this one was rejected.
     pub orphaned: bool,
     /// Attempts count against the budget of their own epoch only.

@@ -61,6 +61,11 @@ crate::named_enum! {
         Proposed = "proposed",
         Outliner = "outliner",
         Writer = "writer",
+        Keeper = "keeper",
+        /// The premise, recaps and cast of an imported book.
+        Digest = "digest",
+        /// The setting, cast and outline of a new one.
+        Development = "development",
         Repair = "repair",
         Rejected = "rejected",
         Interrupted = "interrupted",
@@ -112,13 +117,17 @@ pub struct Revision {
 
 impl Revision {
     pub fn new(origin: Source, status: Status, change: Change) -> Self {
+        Self::of_all(origin, status, vec![change])
+    }
+
+    pub fn of_all(origin: Source, status: Status, changes: Vec<Change>) -> Self {
         Self {
             origin,
             status,
             at: super::record::now(),
             note: String::new(),
             reply: String::new(),
-            changes: vec![change],
+            changes,
             deltas: Vec::new(),
         }
     }

@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 use super::record;
 use crate::failed;
 use crate::message::Result;
-use crate::prose::Language;
+use crate::prose::{Language, Tokens};
 
 pub const FORMAT: u32 = 1;
+const USUAL_BRIEFING: u32 = 12_000;
 const FILE: &str = "book.toml";
 
 /// The lengths that a chapter may have, bounds included.
@@ -48,6 +49,10 @@ pub struct Settings {
     pub forbid: Vec<String>,
     /// How many drafts may wait unread.
     pub batch: usize,
+    /// Whether runs have the keeper read chapters.
+    pub extract: bool,
+    /// The most that a briefing may cost, however large the model's context.
+    pub briefing: Tokens,
     /// The sample book, whose model replays scripted replies.
     pub demo: bool,
 }
@@ -69,6 +74,12 @@ struct SettingsFile {
     gates: GatesSection,
     #[serde(rename = "loop")]
     rolling: LoopSection,
+    briefing: BriefingSection,
+}
+
+#[derive(Default, Deserialize)]
+struct BriefingSection {
+    tokens: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
@@ -93,15 +104,23 @@ struct GatesSection {
 #[derive(Default, Deserialize)]
 struct LoopSection {
     batch: Option<std::num::NonZeroU8>,
+    extract: Option<bool>,
 }
 
 impl Settings {
+    /// Any other mistake passes.
+    pub fn refuse_newer(text: &str) -> Result<()> {
+        match record::parse::<Version>(FILE, text).ok().and_then(|version| version.format) {
+            Some(newer) if newer > FORMAT => Err(failed!("error.newer_format", format = newer)),
+            _ => Ok(()),
+        }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         // The version is read alone first: a newer format may give other fields other types.
-        match record::parse::<Version>(FILE, text)?.format {
-            Some(FORMAT) => {}
-            Some(newer) if newer > FORMAT => return Err(failed!("error.newer_format", format = newer)),
-            _ => return Err(failed!("error.setting_missing", example = format!("format = {FORMAT}"))),
+        Self::refuse_newer(text)?;
+        if record::parse::<Version>(FILE, text)?.format != Some(FORMAT) {
+            return Err(failed!("error.setting_missing", example = format!("format = {FORMAT}")));
         }
         let file: SettingsFile = record::parse(FILE, text)?;
         let tag = file.language.ok_or_else(|| failed!("error.setting_missing", example = "language = \"en\""))?;
@@ -114,6 +133,8 @@ impl Settings {
             hard_style: file.style.hard,
             forbid: file.gates.forbid,
             batch: file.rolling.batch.map_or(3, |batch| batch.get().into()),
+            extract: file.rolling.extract.unwrap_or(true),
+            briefing: Tokens::new(file.briefing.tokens.unwrap_or(USUAL_BRIEFING)),
             demo: file.demo,
         })
     }

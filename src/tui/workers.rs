@@ -1,5 +1,5 @@
 //! The threads behind the screen: one for ordered writes, one that reads the book, and one that
-//! follows the run's journal.
+//! follows the jobs' journals.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::thread::{self, JoinHandle};
@@ -13,7 +13,7 @@ use crate::agent::journal::{self, Follower};
 use crate::config::Folders;
 use crate::config::shelf::Shelf;
 use crate::gate::Chain;
-use crate::store::{Changed, Store, Watch, watch_folder};
+use crate::store::{Changed, Lane, Store, Watch, watch_folder};
 
 /// A save is several file events, and one reload should see the end of them.
 const SETTLE: Duration = Duration::from_millis(12);
@@ -118,9 +118,10 @@ impl Link {
 fn follow(link: Link, folders: Folders) -> Sender<Ask> {
     let ((asks, asked), (wake, woken)) = (channel(), channel());
     let (changed, follower) = (asks.clone(), link.clone());
-    thread::spawn(move || follow_journal(&follower, &woken));
+    thread::spawn(move || follow_journals(&follower, &woken));
     thread::spawn(move || {
-        let watch = link.store.watch(journal::FILE, move |change| match change {
+        let journals: Vec<_> = Lane::ALL.iter().map(|&lane| journal::file(lane)).collect();
+        let watch = link.store.watch(&journals, move |change| match change {
             Changed::Book => changed.send(Ask::Changed).unwrap_or(()),
             Changed::State => wake.send(()).unwrap_or(()),
         });
@@ -157,7 +158,7 @@ fn read_book(link: &Link, asked: &Receiver<Ask>) {
             if matches!(first, Ask::Changed) {
                 thread::sleep(SETTLE);
             }
-            post = if link.store.is_running() { Post::Stream } else { Post::Update };
+            post = if link.store.has_jobs() { Post::Stream } else { Post::Update };
             for ask in [first].into_iter().chain(asked.try_iter()) {
                 match ask {
                     Ask::Query(latest) => {
@@ -173,24 +174,27 @@ fn read_book(link: &Link, asked: &Receiver<Ask>) {
     }
 }
 
-fn follow_journal(link: &Link, woken: &Receiver<()>) {
-    let mut follower = Follower::new(&link.store);
-    let (mut was_running, mut first) = (false, true);
+fn follow_journals(link: &Link, woken: &Receiver<()>) {
+    let mut lanes: Vec<_> = Lane::ALL.iter().map(|&lane| (lane, Follower::new(&link.store, lane), false)).collect();
+    let mut first = true;
     loop {
-        // Asked before reading, so that a run's last events never arrive after news of its end.
-        let mut running = link.store.is_running();
-        let events = follower.news();
-        running |=
-            events.iter().any(|event| matches!(event, journal::Event::Started { .. })) && link.store.is_running();
-        if was_running && !running {
-            // Only a run that was killed leaves text to recover, and that shows in the queue.
-            Store::open(link.store.root()).ok();
+        for (lane, follower, was_running) in &mut lanes {
+            // Asked before reading, so that a job's last events never arrive after news of its end.
+            let (lane, mut running) = (*lane, link.store.is_running(*lane));
+            let events = follower.news();
+            running |= events.iter().any(|event| matches!(event, journal::Event::Started { .. }))
+                && link.store.is_running(lane);
+            if *was_running && !running {
+                // Only a job that was killed leaves text to recover, and that shows in the queue.
+                Store::open(link.store.root()).ok();
+            }
+            if std::mem::replace(was_running, running) != running || !events.is_empty() {
+                link.post(Post::Stream, move |desk, shell| desk.follow_job(shell, lane, events, running, first));
+            }
         }
-        if !events.is_empty() || running != was_running {
-            link.post(Post::Stream, move |desk, shell| desk.follow_run(shell, events, running, first));
-        }
-        (was_running, first) = (running, false);
-        let next = if running { woken.recv_timeout(PULSE) } else { woken.recv().map_err(Into::into) };
+        first = false;
+        let any_running = lanes.iter().any(|(.., running)| *running);
+        let next = if any_running { woken.recv_timeout(PULSE) } else { woken.recv().map_err(Into::into) };
         if next == Err(RecvTimeoutError::Disconnected) {
             return;
         }

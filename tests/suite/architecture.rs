@@ -165,7 +165,9 @@ fn every_member_of_a_named_family_has_its_words() {
     let mut keys = keys!(
         "rule" => gate::Rule, "severity" => gate::Severity, "metric" => story::Metric, "verdict" => story::Verdict, "source" => story::Source,
         "status" => story::Status, "strategy" => story::Strategy, "channel" => story::Channel, "task" => plan::prompt::Task,
-        "ending" => plan::ladder::Ending, "outcome" => agent::Outcome, "act" => store::Act, "unit" => Language, "language" => Language
+        "ending" => plan::ladder::Ending, "outcome" => agent::Outcome, "act" => store::Act, "job" => agent::JobKind, "about" => agent::JobKind, "part" => plan::briefing::Part,
+        "reason" => plan::briefing::Reason, "stage" => story::Stage, "section" => inkgate::ops::sheet::Section, "entry" => story::ledger::Kind,
+        "unit" => Language, "language" => Language
     );
     let (source, manual) = (
         std::fs::read_to_string(root().join("src/tui/action.rs")).unwrap(),

@@ -86,7 +86,7 @@ fn one_unreadable_chapter_does_not_stop_the_others() {
     let book = Sandbox::with_book("zh");
     book.write("chapters/0001.md", "# 一\n\n好。\n");
     std::fs::write(book.book.join("chapters/0002.md"), encoding_rs::GBK.encode("# 二\n\n你好。").0).unwrap();
-    let ran = book.run("check --all --json").exits(2).says("chapters/0002.md is not UTF-8");
+    let ran = book.run("check --all --json").exits(2).says("chapters/0002.md, line 1: this is not UTF-8");
     assert_eq!(ran.json()["chapters"].as_array().unwrap().len(), 1);
     std::fs::File::create(book.book.join("chapters/0002.md")).unwrap().set_len(9 << 20).unwrap();
     book.run("check 2").exits(2).says("over the limit of 8 MiB");

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use crate::import::{letters, whole_text};
 use crate::support::sandbox::Sandbox;
 
+pub fn folder() -> PathBuf {
+    PathBuf::from(std::env::var_os("INKGATE_CORPUS").expect("INKGATE_CORPUS names the corpus")).canonicalize().unwrap()
+}
+
 /// Each plain-text novel with numbered chapters: its path, its encoding, and how many it has.
-fn novels() -> Vec<(PathBuf, &'static encoding_rs::Encoding, usize)> {
-    let corpus = PathBuf::from(std::env::var_os("INKGATE_CORPUS").expect("INKGATE_CORPUS names the corpus"))
-        .canonicalize()
-        .unwrap();
+pub fn novels() -> Vec<(PathBuf, &'static encoding_rs::Encoding, usize)> {
+    let corpus = folder();
     let manifest = std::fs::read_to_string(corpus.join("MANIFEST.tsv")).unwrap();
     let rows = manifest.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let numbered = rows.filter(|row| row[0].ends_with(".txt") && !row[7].contains("unnumbered titles"));

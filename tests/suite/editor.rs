@@ -173,7 +173,7 @@ fn any_file_can_be_made_and_edited() {
         .press("An auditor.")
         .press(ESCAPE);
     terminal.pick("add a character").press(LEFT).press("\r../escape.md\r").shows("not a path inside the book");
-    assert_eq!(book.read("cast/Mara Voss.md"), "# Mara Voss\n\nAn auditor.");
+    assert_eq!(book.read("cast/Mara Voss.md"), "# Mara Voss\n- aliases: \n\nAn auditor.");
     assert!(book.read("premise.md").ends_with("-->\nA forged ledger."));
 }
 

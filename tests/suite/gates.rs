@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use crate::support::prose::{card, chinese, english};
 use crate::support::sandbox::Sandbox;
 
-fn judge(book: &Sandbox, chapter: u32, text: &str) -> Value {
+pub fn judge(book: &Sandbox, chapter: u32, text: &str) -> Value {
     book.write_home("candidate.md", text);
     book.json(&format!("check {chapter} --file ../candidate.md"))["chapters"][0].clone()
 }
 
 /// "rule severity" for each finding.
-fn findings(report: &Value) -> String {
+pub fn findings(report: &Value) -> String {
     let all = report["findings"]
         .as_array()
         .unwrap()

@@ -54,7 +54,7 @@ fn a_401_is_not_retried_and_the_key_is_never_shown_or_stored() {
     book.set("INKGATE_API_KEY", "sk-secret-123");
     let ran = book.run("run --json").exits(2).says("HTTP 401").says("Bad key ***").says("INKGATE_API_KEY");
     assert_eq!(ran.json()["outcome"], "blocked");
-    assert!(!format!("{ran:?}{}", book.read(".git/inkgate/journal.jsonl")).contains("sk-secret"));
+    assert!(!format!("{ran:?}{}", book.read(".git/inkgate/run.jsonl")).contains("sk-secret"));
     assert_eq!(server.requests("draft").len(), 1);
     assert_eq!(server.requests("draft")[0].headers["authorization"], "Bearer sk-secret-123");
     assert_nothing_written(&book);

@@ -246,7 +246,7 @@ fn stalled() -> (Sandbox, Server) {
 }
 
 fn wait_for_text(book: &Sandbox) {
-    eventually("text streams", || book.read(".git/inkgate/journal.jsonl").matches("\"text\"").count() >= 14);
+    eventually("text streams", || book.read(".git/inkgate/run.jsonl").matches("\"text\"").count() >= 14);
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn review_apply_by_hunk_unlock_accept_and_undo() {
     let unlock = book.read("review/exemptions/0007.toml");
     assert!(unlock.contains("he is named on the plans") && unlock.contains("channel = \"workstation\""), "{unlock}");
 
-    terminal.press("*").shows("3 marked").press("a").shows("Accepted chapter 6, 7").press("a").shows("Approved card 8");
+    terminal.press("*").shows("4 marked").press("a").shows("Accepted chapter 6, 7").press("a").shows("Approved card 8");
     assert_eq!(book.next_action(), "continue_existing_cards");
     terminal.press("zz").shows("Undid “accept 6 7”").press("q");
     assert_eq!(terminal.exit_code(), 0);
@@ -164,7 +164,7 @@ fn a_run_is_started_streamed_judged_and_stopped() {
         .shows("lay on its side")
         .shows("run 0/3")
         .shows("a note was left in");
-    terminal.press("s").shows("The run was stopped").shows("P1 cut reply");
+    terminal.press("s").shows("The job was stopped").shows("P1 cut reply");
     assert_eq!(book.json("status")["running"], false);
 }
 

@@ -51,3 +51,18 @@ pub fn card(title: &str, more: &str) -> String {
          - change: She is followed\n- threads: plants the key\n- hook: A knock\n{more}\n"
     )
 }
+
+/// A chapter of clean filler that ends with these paragraphs.
+pub fn chapter(number: u32, ending: &str) -> String {
+    let filler = if ending.contains(['。', '”']) && !ending.contains(' ') {
+        chinese(number.into(), 150)
+    } else {
+        english(number.into(), 150)
+    };
+    format!("# {number}\n\n{filler}\n\n{ending}\n")
+}
+
+/// A ledger's entry, as the author would type it.
+pub fn fact(entity: &str, key: &str, value: &str) -> String {
+    format!("[[fact]]\nentity = \"{entity}\"\nkey = \"{key}\"\nvalue = \"{value}\"\n")
+}

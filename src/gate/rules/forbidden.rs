@@ -9,7 +9,7 @@ use crate::msg;
 use crate::prose::{self, Phrases, Span, is_ideograph};
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
-    let by_card = case.card.iter().flat_map(|card| &card.forbid);
+    let by_card = case.card.iter().flat_map(|card| &card.bans.terms);
     let terms: Vec<&str> = by_card
         .chain(&case.chain.book.settings().forbid)
         .map(|term| term.trim())

@@ -21,11 +21,17 @@ macro_rules! rules {
 }
 
 mod chatter;
+mod conflict;
+mod dead;
+mod early_name;
 mod forbidden;
 mod hidden;
+mod knowledge;
 mod length;
 mod placeholder;
 mod repetition;
+mod scenes;
+mod stale_state;
 mod style;
 mod truncation;
 
@@ -37,12 +43,31 @@ rules! {
     ModelChatter = "model_chatter" in chatter,
     HiddenCharacter = "hidden_character" in hidden,
     ForbiddenTerm = "forbidden_term" in forbidden,
+    DeadCharacter = "dead_character" in dead,
+    LedgerConflict = "ledger_conflict" in conflict,
+    StaleState = "stale_state" in stale_state,
+    KnowledgeRegression = "knowledge_regression" in knowledge,
+    EarlyName = "early_name" in early_name,
+    SceneCoverage = "scene_coverage" in scenes,
     Style = "style" in style,
 }
 
 impl Rule {
     pub fn name(self) -> Message {
         Message::named("rule", self.id())
+    }
+
+    /// Whether it holds a chapter against the rest of the story.
+    pub fn is_continuity(self) -> bool {
+        matches!(
+            self,
+            Self::DeadCharacter | Self::LedgerConflict | Self::StaleState | Self::KnowledgeRegression | Self::EarlyName
+        )
+    }
+
+    /// Whether its blocks are for the author, since no rewording by a model could settle them.
+    pub fn is_authors(self) -> bool {
+        self == Self::LedgerConflict
     }
 }
 

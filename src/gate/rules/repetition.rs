@@ -6,19 +6,24 @@ use super::{Case, Finding, QUOTED, Rule};
 use crate::gate::Severity;
 use crate::message::Result;
 use crate::msg;
-use crate::prose::{self, Repeat, Span};
+use crate::prose::{self, Quotable, Repeat, Span};
+use crate::story::ChapterId;
 
 /// The share of a chapter that, said again, is a model looping.
 const LOOPING: f64 = 0.25;
 /// Shares of a chapter found in earlier ones.
 const RETOLD: f64 = 0.3;
 const ECHOED: f64 = 0.15;
+/// The share of an earlier chapter that, found here, was pasted, and how long that must be so as
+/// not to be a quoted verse.
+const PASTED: f64 = 0.2;
+const PASTED_PASSAGES: usize = 3;
 /// Fewer matching fingerprints than this can be a stock phrase.
 const FEWEST_MATCHES: usize = 5;
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     within(case, findings)?;
-    findings.extend(across(case));
+    findings.extend(across(case)?);
     Ok(())
 }
 
@@ -55,7 +60,7 @@ fn within(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     Ok(())
 }
 
-fn across(case: &Case<'_>) -> Option<Finding> {
+fn across(case: &Case<'_>) -> Result<Option<Finding>> {
     let features = case.features;
     let mut sources = BTreeMap::new();
     let mut spans: Vec<Span> = Vec::new();
@@ -76,13 +81,34 @@ fn across(case: &Case<'_>) -> Option<Finding> {
     }
     let matches: usize = sources.values().sum();
     let share = matches as f64 / features.fingerprints.len().max(1) as f64;
-    let (&source, _) =
-        sources.iter().max_by_key(|(_, count)| **count).filter(|_| matches >= FEWEST_MATCHES && share >= ECHOED)?;
-    let message = msg!("finding.retold", percent = (share * 100.0).round() as u32, source = source);
-    Some(Finding {
+    let Some((&source, &shared)) = sources.iter().max_by_key(|(_, count)| **count) else { return Ok(None) };
+    let percent = |share: f64| (share * 100.0).round() as u32;
+    let is_retold = |least: f64| matches >= FEWEST_MATCHES && share >= least;
+    let taken = if is_retold(RETOLD) { None } else { pasted(case, source, shared)? };
+    let message = match taken {
+        Some(taken) => msg!("finding.pasted", percent = percent(taken), source = source),
+        None if is_retold(ECHOED) => msg!("finding.retold", percent = percent(share), source = source),
+        None => return Ok(None),
+    };
+    let severity = Severity::block_if(is_retold(RETOLD) || taken.is_some());
+    Ok(Some(Finding {
         spans,
         evidence: format!("chapter {source}"),
         excess: share,
-        ..Finding::new(Rule::Repetition, Severity::block_if(share >= RETOLD), message)
-    })
+        ..Finding::new(Rule::Repetition, severity, message)
+    }))
+}
+
+/// The share of `source` that is here, if it is enough to have been pasted. Fingerprints are only
+/// a sample, so where they give cause the two texts are compared in full.
+fn pasted(case: &Case<'_>, source: ChapterId, shared: usize) -> Result<Option<f64>> {
+    let (book, sizes) = (case.chain.book, &case.lexicon.sizes);
+    let Some(path) = book.prose_path(source) else { return Ok(None) };
+    if shared < 2 || (shared as f64) < book.features(path)?.fingerprints.len() as f64 * PASTED / 3.0 {
+        return Ok(None);
+    }
+    let original = Quotable::new(&book.read(path)?.unwrap_or_default());
+    let copied = original.shared_with(&Quotable::new(case.text()?), sizes.shingle);
+    let taken = copied as f64 / original.tokens().max(1) as f64;
+    Ok((taken >= PASTED && copied >= PASTED_PASSAGES * sizes.passage as usize).then_some(taken))
 }

@@ -1,6 +1,8 @@
 //! Moving about: between panes, and through lists and text.
 
 use super::{Desk, Pane, Subject, View, subject_of};
+use crate::ops::sheet::Topic;
+use crate::plan::Awaited;
 use crate::story::{BookPath, Metric};
 use crate::tui::action::Action;
 use crate::tui::overlay::Choice;
@@ -13,8 +15,10 @@ impl Desk {
     fn next_subject(&self) -> Option<Subject> {
         let overview = self.overview.as_ref()?;
         let cursor = &overview.cursor;
-        Some(match (cursor.proposal, cursor.action) {
-            (Some(proposal), _) => Subject::Revision(proposal),
+        Some(match (&cursor.awaited, cursor.action) {
+            (Some(Awaited::Proposal(id)), _) => Subject::Revision(*id),
+            (Some(Awaited::Decision(id)), _) => Subject::Sheet(Topic::Decision(*id)),
+            (Some(Awaited::File(path)), _) => Subject::File(path.clone()),
             (_, plan::Action::AwaitCardApproval | plan::Action::RepairOutlineCards | plan::Action::ResolveWorld) => {
                 Subject::Card(cursor.chapter)
             }
@@ -22,7 +26,7 @@ impl Desk {
             // A new book starts with its premise.
             (_, plan::Action::ReplenishOutline) if overview.chapters.len() == 1 => Subject::File(BookPath::premise()),
             (_, plan::Action::BookComplete) => {
-                overview.queue.first().map_or(Subject::Chapter(cursor.chapter), |entry| subject_of(entry.item))
+                overview.queue.first().map_or(Subject::Chapter(cursor.chapter), |entry| subject_of(&entry.item))
             }
             _ => Subject::Chapter(cursor.chapter),
         })
@@ -73,7 +77,7 @@ impl Desk {
     }
 
     pub fn confirm_means_menu(&self) -> bool {
-        self.editor.is_none() && self.focus == Pane::Page && self.view != View::HeatMap
+        self.editor.is_none() && self.focus == Pane::Page && self.view != View::HeatMap && !self.row_leads_on()
     }
 
     pub(super) fn browse(&mut self, shell: &mut Shell, action: Action) {
@@ -86,10 +90,13 @@ impl Desk {
             }
             (Action::Back | Action::Confirm, _) if on_map => self.view = View::Subject,
             (Action::Back, _) if self.view != View::Subject => self.view = View::Subject,
+            (Action::Back, Pane::Page) if self.go_back(shell) => {}
             (Action::Back, Pane::Cursor | Pane::Queue) => self.marked.clear(),
-            (Action::HeatMap | Action::WatchRun, _) => {
-                let view = if action == Action::HeatMap { View::HeatMap } else { View::Live };
-                (self.view, self.focus) = (if self.view == view { View::Subject } else { view }, Pane::Page);
+            (Action::Confirm, Pane::Page) if self.row_leads_on() => self.follow_row(shell),
+            (Action::WatchRun, _) => self.watch_next(shell),
+            (Action::HeatMap, _) => {
+                (self.view, self.focus) =
+                    (if self.view == View::HeatMap { View::Subject } else { View::HeatMap }, Pane::Page);
                 self.fit(shell);
             }
             (Action::ShowCard, _) => {
@@ -175,10 +182,12 @@ impl Desk {
                 );
             }
             (Pane::Page, View::Live) => {
-                let page = Page::new(&self.live.transcript.text, places.text);
-                self.live.viewport.act(page, action);
-                self.live.browsing = !self.live.viewport.shows_end(page);
+                let live = &mut self.lives[self.lane as usize];
+                let page = Page::new(&live.transcript.text, places.text);
+                live.viewport.act(page, action);
+                live.browsing = !live.viewport.shows_end(page);
             }
+            (Pane::Page, _) if self.shows_sheet() => self.move_in_sheet(shell, action),
             (Pane::Page, View::Subject) => match &mut self.diff {
                 Some(diff) => diff.act(action, places.text),
                 None => {
@@ -191,6 +200,9 @@ impl Desk {
     }
 
     pub(super) fn select_row(&mut self, shell: &mut Shell, pane: Pane, row: usize) {
+        if matches!(pane, Pane::Cursor | Pane::Queue) {
+            self.trail.clear();
+        }
         let overview = self.overview.as_ref();
         match pane {
             Pane::Cursor => {
@@ -204,7 +216,7 @@ impl Desk {
             }
             Pane::Queue => {
                 if let Some(subject) =
-                    overview.and_then(|overview| overview.queue.get(row)).map(|entry| subject_of(entry.item))
+                    overview.and_then(|overview| overview.queue.get(row)).map(|entry| subject_of(&entry.item))
                 {
                     self.show(shell, subject);
                 }

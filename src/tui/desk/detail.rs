@@ -10,7 +10,8 @@ use crate::gate::{self, Chain, Finding, Report, Rule};
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::revisions::Preview;
-use crate::plan::{self, Action, Cursor};
+use crate::ops::sheet::{Sheet, Topic};
+use crate::plan::{self, Action, Cursor, health};
 use crate::prose;
 use crate::store::Store;
 use crate::story::{
@@ -35,6 +36,7 @@ pub enum Subject {
     Card(ChapterId),
     Revision(RevisionId),
     File(BookPath),
+    Sheet(Topic),
     #[serde(skip)]
     Versions(Arc<Versions>),
 }
@@ -71,6 +73,7 @@ pub struct Detail {
     pub lead_in: Option<(ChapterId, String)>,
     pub comparison: Option<Arc<Comparison>>,
     pub revision: Option<Revision>,
+    pub sheet: Option<Sheet>,
     /// For the text that is shown, typed, or would result from the kept hunks.
     pub report: Option<Report>,
     pub typed_version: Option<u64>,
@@ -83,6 +86,7 @@ pub struct Detail {
     pub new_blocks: Vec<Finding>,
     /// What the author should know before acting.
     pub problem: Option<Message>,
+    pub caution: Option<Message>,
 }
 
 impl Detail {
@@ -113,6 +117,7 @@ impl Detail {
         let path = match (&query.subject, &query.typed) {
             (Subject::Revision(id), _) => return self.fill_revision(chain, book.revision(*id)?, &query.dropped),
             (Subject::Versions(versions), _) => return self.fill_versions(chain, &versions.change),
+            (Subject::Sheet(topic), _) => return Sheet::of(chain, topic).map(|sheet| self.sheet = Some(sheet)),
             (_, Some((path, ..))) => book.current_path(path),
             (Subject::Chapter(id), _) => book.prose_path(*id).cloned().unwrap_or_else(|| book.path(Folder::Cards, *id)),
             (Subject::Card(id), _) => book.path(Folder::Cards, *id),
@@ -126,12 +131,14 @@ impl Detail {
                 }
             }
             (Some((Folder::Cards, id)), _) => {
-                let problems = book
-                    .card(id)?
-                    .filter(|card| !card.by_author)
-                    .map(|card| card.problems)
-                    .filter(|problems| !problems.is_empty());
-                self.problem = problems.map(|problems| msg!("cursor.card_faulty", path = &path, problems = problems));
+                if let Some(card) = book.card(id)?.filter(|card| !card.by_author) {
+                    let warnings = Some(gate::card_warnings(book, id, &card)).filter(|warnings| !warnings.is_empty());
+                    self.caution = warnings
+                        .filter(|_| book.prose_path(id).is_none())
+                        .map(|warnings| msg!("banner.card", warnings = warnings));
+                    self.problem = (!card.problems.is_empty())
+                        .then(|| msg!("cursor.card_faulty", path = &path, problems = card.problems));
+                }
             }
             (Some((folder, id)), Some((_, typed, version))) => {
                 let report = in_progress(chain.check_as_saved(folder, id, typed)?);
@@ -139,7 +146,12 @@ impl Detail {
                 (self.report, self.typed_version) = (Some(report), Some(*version));
             }
             (Some((_, id)), None) => self.fill_chapter(chain, id, &path)?,
-            (None, _) => {}
+            (None, _) => {
+                self.problem = health::faults(book)
+                    .into_iter()
+                    .find(|(own, _)| **own == path)
+                    .map(|(_, fault)| fault.message.clone())
+            }
         }
         Ok(())
     }
@@ -163,13 +175,14 @@ impl Detail {
             self.unlock = plan::unlock_of(book, &report)?;
             self.held_up = book.has(Folder::Drafts, id).then(|| Cursor::held_up(chain)).transpose()?;
         }
+        self.problem = report.unread.first().map(|fault| fault.message.clone());
         self.report = Some(report);
         Ok(())
     }
 
     fn fill_revision(&mut self, chain: &Chain<'_>, revision: Revision, dropped: &BTreeSet<usize>) -> Result<()> {
         let book = chain.book;
-        self.path = revision.path().map(|path| book.current_path(path));
+        self.path = revision.path().filter(|_| revision.changes.len() == 1).map(|path| book.current_path(path));
         self.attempts = revision
             .path()
             .and_then(BookPath::prose)

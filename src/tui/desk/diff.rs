@@ -22,6 +22,8 @@ const GUTTER: u16 = 2;
 
 #[derive(Debug, PartialEq)]
 enum Block {
+    /// Opens one file of several.
+    File(String),
     Unchanged(String),
     Hunk(Vec<Piece>),
 }
@@ -37,12 +39,14 @@ impl Comparison {
     pub fn of(changes: &[Change]) -> Self {
         let (mut blocks, mut wordings) = (Vec::new(), Vec::new());
         for change in changes {
+            blocks.extend((changes.len() > 1).then(|| Block::File(change.path.to_string())));
             let (lines, mut next) = (diff::units(&change.base), 0);
             let unchanged = |lines: &[&str]| (!lines.is_empty()).then(|| Block::Unchanged(lines.join("\n")));
             for hunk in diff::hunks(&change.base, &change.text) {
-                let wording = hunk.new.join("\n\n");
+                let gap = if change.path.prose().is_some() { "\n\n" } else { "\n" };
+                let wording = hunk.new.join(gap);
                 blocks.extend(unchanged(&lines[next..hunk.old.start]));
-                blocks.push(Block::Hunk(words::pieces(&lines[hunk.old.clone()].join("\n\n"), &wording)));
+                blocks.push(Block::Hunk(words::pieces(&lines[hunk.old.clone()].join(gap), &wording)));
                 wordings.push(wording);
                 next = hunk.old.end;
             }
@@ -53,6 +57,7 @@ impl Comparison {
 }
 
 pub enum Line {
+    File(String),
     Unchanged(String),
     Fold,
     /// Opens the hunk of that index.
@@ -65,7 +70,7 @@ impl Line {
     pub fn hunk(&self) -> Option<usize> {
         match self {
             Self::Header(hunk) | Self::Inline(hunk, _) | Self::Paired(hunk, ..) => Some(*hunk),
-            Self::Unchanged(_) | Self::Fold => None,
+            Self::File(_) | Self::Unchanged(_) | Self::Fold => None,
         }
     }
 }
@@ -103,6 +108,7 @@ impl DiffView {
         let (mut lines, mut hunk) = (Vec::new(), 0);
         for (index, block) in self.comparison.blocks.iter().enumerate() {
             match block {
+                Block::File(path) => lines.push(Line::File(path.clone())),
                 Block::Unchanged(text) => lines.extend(context(
                     Page::new(text, whole),
                     manner,

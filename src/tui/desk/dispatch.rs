@@ -1,6 +1,7 @@
 //! Which actions apply to the desk as it stands, and who handles each.
 
 use super::{Desk, Pane, View};
+use crate::agent::Job;
 use crate::tui::action::{Action, Group};
 use crate::tui::shell::Shell;
 
@@ -15,8 +16,10 @@ impl Desk {
             && self.focus == Pane::Page
             && self.diff.as_ref().is_some_and(|diff| !diff.comparison.wordings.is_empty());
         match action {
-            Action::GoToNext => cursor.is_some_and(|cursor| !cursor.action.is_agents() && !self.is_at_next()),
+            Action::GoToNext => cursor.is_some_and(|cursor| !cursor.is_agents() && !self.is_at_next()),
             _ if action.group() == Group::Review => self.may_review(action),
+            _ if action.group() == Group::Story => self.story_applies(action),
+            Action::Edit if self.shows_sheet() => self.row().is_some_and(|row| row.place.is_some()),
             Action::ToggleHunk | Action::EditHunk => in_hunk,
             _ if action.group() == Group::Diff => showing && self.diff.is_some(),
             Action::Edit | Action::EditOutside => {
@@ -25,9 +28,9 @@ impl Desk {
             Action::Copy => showing && self.detail.text.is_some(),
             Action::Propose => chapter.is_some_and(|chapter| chapter.metrics.is_some()),
             Action::Versions => showing && self.detail.path.is_some(),
-            Action::Run | Action::RunWith => cursor.is_some() && !self.live.running,
-            Action::Stop => self.live.running,
-            Action::WatchRun => self.view != View::Live && !self.live.transcript.text.is_empty(),
+            Action::Run | Action::RunWith => cursor.is_some() && !self.run().running,
+            Action::Stop => self.has_jobs(),
+            Action::WatchRun => self.next_to_watch().is_some(),
             Action::NextFinding => showing && self.diff.is_none() && !self.finding_spans().is_empty(),
             Action::ShowCard => chapter.is_some_and(|chapter| chapter.metrics.is_some()),
             Action::Attempts => !self.detail.attempts.is_empty(),
@@ -43,12 +46,14 @@ impl Desk {
 
     pub fn act(&mut self, shell: &mut Shell, action: Action) {
         match action {
-            Action::Run => self.start_run(shell, None, None),
+            Action::Run => self.start_job(shell, Job::Roll { chapters: None, grant: None }, true),
             Action::RunWith => self.ask_run(shell),
             Action::Stop => self.stop_run(shell),
             _ if self.editor.is_some() => self.act_in_editor(shell, action),
             Action::GoToNext => self.go_to_next(shell),
             _ if action.group() == Group::Review => self.review(shell, action),
+            _ if action.group() == Group::Story => self.story(shell, action),
+            Action::Edit if self.shows_sheet() => self.edit_row(shell),
             Action::Edit | Action::EditHunk | Action::EditOutside | Action::WriteNext | Action::NewFile => {
                 self.start_editing(shell, action)
             }

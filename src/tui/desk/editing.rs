@@ -8,7 +8,7 @@ use crate::formats::following_heading;
 use crate::message::Result;
 use crate::prose::Offset;
 use crate::store::Edit;
-use crate::story::{BookPath, Field as CardField, Folder};
+use crate::story::{BookPath, Field as CardField, Folder, Label, Profile};
 use crate::tui::action::{Action, Group};
 use crate::tui::app::App;
 use crate::tui::look::theme::Ink;
@@ -24,7 +24,7 @@ impl Desk {
             Action::FindNext | Action::FindPrevious => !editor.needle.is_empty(),
             Action::NextFinding => editor.file().is_some() && !self.finding_spans().is_empty(),
             Action::Save | Action::EditOutside => editor.file().is_some(),
-            Action::Stop => self.live.running,
+            Action::Stop => self.has_jobs(),
             Action::Copy | Action::FocusMode => true,
             _ => matches!(action.group(), Group::Typing | Group::Motion),
         }
@@ -75,7 +75,7 @@ impl Desk {
     }
 
     /// What a file that does not exist yet opens with. Nothing is saved until the author types.
-    fn starter(&self, path: &BookPath) -> String {
+    pub(super) fn starter(&self, path: &BookPath) -> String {
         let Some(overview) = &self.overview else { return String::new() };
         let language = overview.settings.language;
         match path.chapter() {
@@ -99,12 +99,34 @@ impl Desk {
                 )
             }
             None if path.is_toml() => String::new(),
-            None => format!("# {}\n\n", path.stem()),
+            None => {
+                let labels: &[Label] = match path.folder() {
+                    Profile::CAST => &[Label::Aliases],
+                    Profile::WORLD => &[Label::Keywords],
+                    _ => &[],
+                };
+                format!(
+                    "# {}\n{}\n",
+                    path.stem(),
+                    labels.iter().map(|label| label.line("", language)).collect::<String>()
+                )
+            }
         }
     }
 
     /// Without a `starter`, a file that is not there is not opened.
     pub(super) fn edit_file(&mut self, shell: &mut Shell, path: BookPath, caret: Offset, starter: Option<String>) {
+        self.edit_file_at(shell, path, move |_| caret, starter);
+    }
+
+    /// `caret` is given the file's text.
+    pub(super) fn edit_file_at(
+        &mut self,
+        shell: &mut Shell,
+        path: BookPath,
+        caret: impl FnOnce(&str) -> Offset + Send + 'static,
+        starter: Option<String>,
+    ) {
         let (store, read) = (self.store.clone(), path.clone());
         shell.perform(
             move || store.read(&read),
@@ -115,7 +137,7 @@ impl Desk {
                         if on_disk.is_none() && path.chapter().is_some_and(|(folder, _)| folder == Folder::Cards) {
                             Offset::new(2)
                         } else {
-                            caret
+                            caret(&text)
                         };
                     let target =
                         Target::File(path.clone(), Arc::new(Mutex::new(Edit::new(path.clone(), text.clone()))));

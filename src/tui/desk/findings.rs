@@ -4,6 +4,7 @@ use super::{Desk, Pane, View};
 use crate::gate::{Finding, Rule, Severity};
 use crate::message::Message;
 use crate::msg;
+use crate::ops::sheet::Handle;
 use crate::plan::queue::Item;
 use crate::prose::{Offset, Span};
 use crate::story::Metric;
@@ -68,7 +69,19 @@ impl Desk {
         } else if let Some(problem) = &self.detail.problem {
             return Some((problem.clone(), Ink::Block));
         }
-        let report = self.detail.report.as_ref()?;
+        if let Some(row) = self.row() {
+            return Some((
+                row.detail
+                    .first()
+                    .filter(|_| matches!(row.handle, Some(Handle::Stage(_))))
+                    .unwrap_or(&row.text)
+                    .clone(),
+                Ink::Dim,
+            ));
+        }
+        let Some(report) = &self.detail.report else {
+            return self.detail.caution.clone().map(|caution| (caution, Ink::Warn));
+        };
         let in_hand =
             match self.gate_rows().get(self.gate).filter(|_| self.focus == Pane::Gates || self.jumped.is_some()) {
                 Some(GateRow::Finding(finding)) => Some(*finding),
@@ -136,6 +149,9 @@ impl Desk {
             .finding_spans()
             .into_iter()
             .find(|(span, ink)| *ink == Ink::BlockSpan && span.start >= self.viewport.top);
-        self.jumped.or(first_block.map(|(span, _)| span.start)).unwrap_or(self.viewport.top)
+        self.jumped
+            .or(self.sought.map(|span| span.start))
+            .or(first_block.map(|(span, _)| span.start))
+            .unwrap_or(self.viewport.top)
     }
 }

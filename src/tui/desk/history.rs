@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::detail::Versions;
 use super::{Desk, Pane, Subject};
-use crate::gate::Chain;
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::{inspect, revisions, undo};
@@ -46,10 +45,15 @@ impl Desk {
             ),
             (Action::Propose, Some(id), _) => ask_proposal(shell, id),
             (Action::Briefing, Some(id), _) => shell.perform(
-                move || inspect::brief(&Chain::new(&store.snapshot()?), id),
-                move |app, (prompt, cuts)| {
+                move || inspect::brief(&store.snapshot()?, id, &folders),
+                move |app, inspect::Brief { prompt, budget, cuts, .. }| {
                     let mut text = Styled::default();
-                    cuts.iter().for_each(|cut| text.line(&app.shell.say(cut), Ink::Warn));
+                    text.line(
+                        &app.shell.say(&msg!("brief.size", tokens = prompt.tokens().count(), budget = budget.count())),
+                        Ink::Accent,
+                    );
+                    cuts.iter().for_each(|cut| text.line(&app.shell.say(&cut.message()), Ink::Warn));
+                    text.line("", Ink::Text);
                     app.shell.show(
                         &msg!("title.briefing", chapter = id),
                         text.and(&prompt.system, Ink::Dim).and(&format!("\n\n{}", prompt.user), Ink::Text),

@@ -1,15 +1,16 @@
-//! The run as the journal tells it, and starting and stopping one.
+//! Each job as its journal tells it, and starting and stopping one.
 
 use std::time::{Duration, Instant};
 
 use super::{Desk, Pane, Subject, View};
 use crate::agent::journal::Event;
-use crate::agent::{Models, Outcome, Summary, process};
+use crate::agent::{Job, JobKind, Models, Outcome, Summary, process};
 use crate::message::Message;
 use crate::msg;
 use crate::plan::prompt::Task;
 use crate::prose::{Offset, Span};
-use crate::story::{CardGrant, ChapterId, Usage};
+use crate::store::Lane;
+use crate::story::{ChapterId, Usage};
 use crate::tui::action::Action;
 use crate::tui::look::theme::Ink;
 use crate::tui::overlay::{Field, Form};
@@ -26,7 +27,8 @@ const JUDGE_EVERY: Duration = Duration::from_millis(900);
 pub struct Live {
     pub running: bool,
     pub asked: usize,
-    pub passed: usize,
+    pub done: usize,
+    pub job: Option<JobKind>,
     pub usage: Usage,
     pub doing: Option<(Task, ChapterId)>,
     pub summary: Option<Summary>,
@@ -55,15 +57,15 @@ impl Live {
 
     fn take(&mut self, shell: &Shell, event: Event) {
         if let Some(message) = event.narration() {
-            self.narrate(shell, &message, if matches!(event, Event::Passed { .. }) { Ink::Pass } else { Ink::Accent });
+            self.narrate(shell, &message, Ink::Accent);
         }
         match event {
-            Event::Started { asked, .. } => *self = Self { asked, ..Self::default() },
+            Event::Started { asked, job, .. } => *self = Self { asked, job: Some(job), ..Self::default() },
             Event::Asking { task, chapter, .. } => self.doing = Some((task, chapter)),
             Event::Text { text } => self.transcript.push(&text.replace('\r', ""), Ink::Text),
             Event::Restart => self.transcript.text.truncate(self.reply_start.within(&self.transcript.text).byte()),
             Event::Spent { usage } => self.usage.add(usage),
-            Event::Passed { .. } => self.passed += 1,
+            Event::Counted { .. } => self.done += 1,
             Event::Note { .. } => {}
             Event::Finished { summary } => {
                 self.narrate(
@@ -99,50 +101,83 @@ impl Live {
 }
 
 impl Desk {
+    /// The job that is being watched.
+    pub fn live(&self) -> &Live {
+        &self.lives[self.lane as usize]
+    }
+
+    pub fn run(&self) -> &Live {
+        &self.lives[Lane::Run as usize]
+    }
+
+    pub(super) fn has_jobs(&self) -> bool {
+        self.lives.iter().any(|live| live.running)
+    }
+
+    /// Another lane with something to show, one that is under way first.
+    pub(super) fn next_to_watch(&self) -> Option<Lane> {
+        let is_watching = self.view == View::Live;
+        let lanes = Lane::ALL.iter().copied().cycle().skip(self.lane as usize + usize::from(is_watching));
+        let others = lanes.take(Lane::ALL.len() - usize::from(is_watching));
+        others
+            .filter(|&lane| !self.lives[lane as usize].transcript.text.is_empty())
+            .min_by_key(|&lane| !self.lives[lane as usize].running)
+    }
+
+    pub(super) fn watch_next(&mut self, shell: &mut Shell) {
+        if let Some(lane) = self.next_to_watch() {
+            (self.lane, self.view, self.focus) = (lane, View::Live, Pane::Page);
+            self.fit(shell);
+        }
+    }
+
     /// `catching_up` is the journal as it stood when the book was opened.
-    pub fn follow_run(&mut self, shell: &mut Shell, events: Vec<Event>, running: bool, catching_up: bool) {
+    pub fn follow_job(&mut self, shell: &mut Shell, lane: Lane, events: Vec<Event>, running: bool, catching_up: bool) {
         let finishes = events.iter().any(|event| matches!(event, Event::Finished { .. }));
-        events.into_iter().for_each(|event| self.live.take(shell, event));
-        let died = !running
-            && self.live.summary.is_none()
-            && (self.live.running || (catching_up && self.live.doing.is_some()));
+        let live = &mut self.lives[lane as usize];
+        events.into_iter().for_each(|event| live.take(shell, event));
+        let died = !running && live.summary.is_none() && (live.running || (catching_up && live.doing.is_some()));
         if died {
-            self.live.narrate(shell, &msg!("live.died"), Ink::Block);
+            live.narrate(shell, &msg!("live.died"), Ink::Block);
         }
-        self.live.running = running && self.live.summary.is_none();
-        if catching_up && self.live.running && self.editor.is_none() && !self.resumes_editing() {
-            self.view = View::Live;
+        live.running = running && live.summary.is_none();
+        let headline = live.summary.as_ref().map_or_else(|| msg!("live.died"), Summary::headline);
+        if catching_up && lane == Lane::Run && self.run().running && self.editor.is_none() && !self.resumes_editing() {
+            (self.lane, self.view) = (lane, View::Live);
         }
-        if let Some((_, chapter)) = self.live.doing.filter(|_| self.view == View::Live) {
+        let is_watched = self.view == View::Live && self.lane == lane;
+        if let Some((_, chapter)) = self.live().doing.filter(|_| is_watched && lane == Lane::Run) {
             self.look_at(shell, Subject::Chapter(chapter));
         }
-        self.live.keep_up(self.layout(shell).text);
-        if self.view == View::Live
-            && self.live.draft_so_far().is_some()
-            && self.live.judged_at.is_none_or(|at| at.elapsed() > JUDGE_EVERY)
-        {
-            self.live.judged_at = Some(Instant::now());
+        let area = self.layout(shell).text;
+        let live = &mut self.lives[lane as usize];
+        live.keep_up(area);
+        if is_watched && live.draft_so_far().is_some() && live.judged_at.is_none_or(|at| at.elapsed() > JUDGE_EVERY) {
+            live.judged_at = Some(Instant::now());
             self.requery(shell);
         }
         self.settle(shell);
         if (finishes || died) && !catching_up {
-            if self.view != View::Live {
-                shell.warn(&self.live.summary.as_ref().map_or_else(|| msg!("live.died"), Summary::headline));
+            if !is_watched {
+                shell.warn(&headline);
             }
             shell.effects.extend(shell.look.settings.bell.then_some(Effect::Bell));
         }
     }
 
-    pub(super) fn start_run(&mut self, shell: &mut Shell, chapters: Option<usize>, grant: Option<CardGrant>) {
-        let (store, folders) = (self.store.clone(), shell.folders.clone());
+    /// A job that needs no model is over in a moment, and is not watched.
+    pub(super) fn start_job(&mut self, shell: &mut Shell, job: Job, needs_model: bool) {
+        let (store, folders, lane) = (self.store.clone(), shell.folders.clone(), job.lane());
         let start = move || {
-            Models::for_book(&store.settings()?, &folders)?;
-            process::spawn(&store, chapters, grant.as_ref())
+            if needs_model {
+                Models::for_book(&store.settings()?, &folders)?;
+            }
+            process::spawn(&store, &job)
         };
-        shell.perform(start, |app, _| {
+        shell.perform(start, move |app, _| {
             app.on_desk(|desk, _| {
-                if desk.editor.is_none() {
-                    (desk.view, desk.focus) = (View::Live, Pane::Page);
+                if desk.editor.is_none() && needs_model {
+                    (desk.lane, desk.view, desk.focus) = (lane, View::Live, Pane::Page);
                 }
             });
         });
@@ -163,14 +198,19 @@ impl Desk {
             |app, fields| {
                 let chapters = fields[0].number()?.max(1) as usize;
                 let grant = (fields[1].chosen == 1).then(|| app.shell.author.grant_card_approval());
-                app.on_desk(|desk, shell| desk.start_run(shell, Some(chapters), grant));
+                app.on_desk(|desk, shell| desk.start_job(shell, Job::Roll { chapters: Some(chapters), grant }, true));
                 Ok(())
             },
         );
     }
 
+    /// Stops the job that is being watched, or else the first that is going.
     pub(super) fn stop_run(&self, shell: &mut Shell) {
-        let store = self.store.clone();
-        shell.in_background(move || process::stop(&store), |_, _| {});
+        let watched = Some(self.lane).filter(|_| self.view == View::Live);
+        let mut lanes = watched.into_iter().chain(Lane::ALL.iter().copied());
+        let (store, Some(lane)) = (self.store.clone(), lanes.find(|&lane| self.lives[lane as usize].running)) else {
+            return;
+        };
+        shell.in_background(move || process::stop(&store, lane), |_, _| {});
     }
 }

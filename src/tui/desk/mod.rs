@@ -16,6 +16,8 @@ mod review;
 mod saving;
 mod search;
 mod selection;
+mod sheet;
+mod story;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
@@ -29,15 +31,19 @@ pub use findings::GateRow;
 use live::Live;
 pub use overview::{Chapter, Overview, Stage};
 use place::{Place, Today};
+pub use sheet::place;
+use sheet::{Seek, Spot};
 
 use super::shell::{Shell, Work};
 use super::text::Viewport;
 use super::view::layout::{self, Layout};
 use crate::message::{Error, Result};
+use crate::ops::sheet::Topic;
+use crate::plan::debt::Among;
 use crate::plan::queue::Item;
-use crate::prose::Offset;
-use crate::store::Store;
-use crate::story::{BookPath, Status};
+use crate::prose::{Offset, Span};
+use crate::store::{Lane, Store};
+use crate::story::{BookPath, Settings, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pane {
@@ -83,7 +89,16 @@ pub struct Desk {
     pub dropped: BTreeSet<usize>,
     pub editor: Option<Editor>,
     pub focus_mode: bool,
-    pub live: Live,
+    /// The job of each lane, and the lane that is being watched.
+    pub lives: [Live; Lane::ALL.len()],
+    lane: Lane,
+    pub spot: Spot,
+    /// What a row of a sheet led to in the text.
+    pub sought: Option<Span>,
+    seek: Option<Seek>,
+    /// Where Esc goes back to.
+    trail: Vec<(Subject, Spot, Pane)>,
+    last_search: String,
     pub today: Today,
     /// The list that the author came to the large pane from.
     list: Pane,
@@ -103,10 +118,7 @@ impl Desk {
     /// format does not.
     pub fn store_at(root: &Path) -> Result<Store> {
         let store = Store::open(root)?;
-        match store.settings() {
-            Err(error) if error.message.key == "error.newer_format" => Err(error),
-            _ => Ok(store),
-        }
+        Settings::refuse_newer(&store.read(&BookPath::settings()).ok().flatten().unwrap_or_default()).map(|()| store)
     }
 
     pub fn open(store: Store, shell: &mut Shell) -> Self {
@@ -132,7 +144,13 @@ impl Desk {
             dropped: BTreeSet::new(),
             editor: None,
             focus_mode: place.focus_mode,
-            live: Live::default(),
+            lives: Default::default(),
+            lane: Lane::Run,
+            spot: Spot::default(),
+            sought: None,
+            seek: None,
+            trail: Vec::new(),
+            last_search: String::new(),
             today: place.today,
             list: Pane::Queue,
             jumped: None,
@@ -160,7 +178,8 @@ impl Desk {
         if let Some(editor) = &mut self.editor {
             editor.reveal(area);
         }
-        self.live.keep_up(area);
+        self.lives.iter_mut().for_each(|live| live.keep_up(area));
+        self.reveal_row(shell);
     }
 
     /// An open proposal's hunks are on screen.
@@ -171,8 +190,13 @@ impl Desk {
     }
 }
 
-fn subject_of(item: Item) -> Subject {
-    match item {
+fn subject_of(item: &Item) -> Subject {
+    match *item {
+        Item::Pending(ref path) | Item::Malformed(ref path) => Subject::File(path.clone()),
+        Item::Decision(id) => Subject::Sheet(Topic::Decision(id)),
+        Item::Changed(id) => Subject::Sheet(Topic::Changes(Some(id))),
+        Item::Ledgers => Subject::Sheet(Topic::Upkeep),
+        Item::Backfill => Subject::Sheet(Topic::Concerns(Among::Backfill)),
         Item::Draft(id) | Item::Blocked(id) | Item::Stale(id) | Item::Debt(id) => Subject::Chapter(id),
         Item::Card(id) => Subject::Card(id),
         Item::Proposal(id) => Subject::Revision(id),

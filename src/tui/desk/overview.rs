@@ -8,7 +8,7 @@ use crate::message::{Error, Result};
 use crate::ops::inspect;
 use crate::plan::queue::{self, Entry, Item};
 use crate::plan::{self, Cursor};
-use crate::story::{BookPath, ChapterId, Folder, Metric, Settings};
+use crate::story::{BookPath, ChapterId, Folder, Lore, Metric, Recap, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -56,6 +56,9 @@ pub struct Overview {
     pub files: Vec<Named>,
     /// The accepted chapters' length.
     pub length: u64,
+    pub has_premise: bool,
+    /// How many chapters the keeper has never read.
+    pub unread: usize,
     /// Approved cards, and those of them that no person approved.
     pub approvals: (usize, usize),
     /// Files that could not be read or do not count.
@@ -67,7 +70,7 @@ impl Overview {
         let book = chain.book;
         let paths = inspect::all_prose(book);
         let reports = chain.check_files(&paths)?;
-        let queue = queue::entries(chain, reports.iter().flatten())?;
+        let queue = queue::entries(chain, &reports.iter().flatten().collect::<Vec<_>>())?;
         let next_unwritten = plan::first_unwritten(book)?;
         let blank = |id, stage| Chapter { id, stage, title: String::new(), metrics: None, worst: None, drift: 0.0 };
         let mut chapters = BTreeMap::from([(next_unwritten, blank(next_unwritten, Stage::Unplanned))]);
@@ -97,10 +100,17 @@ impl Overview {
                 report.as_ref().map_or_else(|_| blank(id, stage), |report| measured(blank(id, stage), report)),
             );
         }
-        let mut files: Vec<Named> =
-            chain.cast()?.iter().map(|one| Named { path: one.path.clone(), names: one.names.clone() }).collect();
-        files.extend(book.world()?.into_iter().map(|lore| Named { path: lore.path, names: lore.names }));
-        for folder in ["", "notes", "ledger"] {
+        let mut files: Vec<Named> = book
+            .cast()
+            .iter()
+            .map(|one| Named { path: one.profile.path.clone(), names: one.profile.names.clone() })
+            .collect();
+        let lore = |lore: &Lore| Named {
+            path: lore.profile.path.clone(),
+            names: [&lore.profile.names[..], &lore.keywords].concat(),
+        };
+        files.extend(book.world().iter().map(lore));
+        for folder in ["", "notes", Recap::FOLDER, BookPath::LEDGERS] {
             files.extend(book.files(folder)?.into_iter().map(|path| Named { path, names: Vec::new() }));
         }
         let unnumbered = inspect::unnumbered(book)?.into_iter().map(|path| failed!("error.unnumbered", path = &path));
@@ -110,6 +120,8 @@ impl Overview {
             chapters: chapters.into_values().collect(),
             approvals: inspect::approvals(book)?,
             faults: reports.into_iter().filter_map(Result::err).chain(unnumbered).collect(),
+            has_premise: !book.document(&BookPath::premise()).unwrap_or_default().is_empty(),
+            unread: plan::upkeep::unread(book).len(),
             next_unwritten,
             queue,
             files,

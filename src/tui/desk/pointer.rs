@@ -38,6 +38,8 @@ impl Desk {
         self.focus = Pane::Page;
         if self.editor.is_some() {
             self.place_caret(area, at, false);
+        } else if self.shows_sheet() {
+            self.click_sheet(shell, area, at);
         } else if self.view == View::HeatMap {
             if let Some(row) = HeatGrid::new(area, chapters).index_at(at, self.chapter) {
                 self.select_row(shell, Pane::Cursor, row);

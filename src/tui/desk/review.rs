@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Desk, Pane, Subject, View};
 use crate::gate::Finding;
 use crate::message::{Message, Result};
-use crate::ops::{drafts, revisions, undo};
+use crate::ops::{drafts, revisions, story, undo};
 use crate::plan::queue::Item;
 use crate::prose;
 use crate::store::Store;
@@ -34,12 +34,12 @@ fn chapter_for(action: Action, item: Item) -> Option<ChapterId> {
 }
 
 impl Desk {
-    fn targets(&self) -> Vec<Item> {
+    pub(super) fn targets(&self) -> Vec<Item> {
         if self.marked.is_empty() {
             return self.item().filter(|_| self.view == View::Subject).into_iter().collect();
         }
         let queue = self.overview.iter().flat_map(|overview| &overview.queue);
-        queue.map(|entry| entry.item).filter(|item| self.marked.contains(item)).collect()
+        queue.map(|entry| entry.item.clone()).filter(|item| self.marked.contains(item)).collect()
     }
 
     fn chapters_for(&self, action: Action) -> Vec<ChapterId> {
@@ -56,7 +56,8 @@ impl Desk {
     pub(super) fn may_review(&self, action: Action) -> bool {
         let queued = self.overview.as_ref().is_some_and(|overview| !overview.queue.is_empty());
         match action {
-            Action::Apply | Action::Discard => !self.proposals().is_empty(),
+            Action::Apply => !self.proposals().is_empty(),
+            Action::Discard => !self.proposals().is_empty() || !self.pending().is_empty(),
             // Each unlock is given on its own evidence.
             Action::Unlock => self.marked.is_empty() && !self.chapters_for(action).is_empty(),
             Action::Restore => {
@@ -82,10 +83,7 @@ impl Desk {
             move || work(&store, &author),
             |app, done| {
                 app.shell.tell(&done);
-                let undo = app
-                    .hint(Action::Undo)
-                    .filter(|_| done.key != "done.undone")
-                    .map(|key| app.shell.say(&msg!("toast.undo", key = key)));
+                let undo = app.hint(Action::Undo).map(|key| app.shell.say(&msg!("toast.undo", key = key)));
                 if let Some((toast, undo)) = app.shell.toast.as_mut().zip(undo) {
                     toast.push(&format!("  {undo}"), Ink::Dim);
                 }
@@ -112,6 +110,12 @@ impl Desk {
             Action::Reject => self.decide(shell, move |store, author| {
                 drafts::reject(store, author, &ids).map(|kept| msg!("done.rejected", chapters = ids, ids = kept))
             }),
+            Action::Discard if proposals.is_empty() => {
+                let paths = self.pending();
+                self.decide(shell, move |store, author| {
+                    story::rule_on(store, author, &paths, false).map(|names| msg!("done.discarded", ids = names))
+                })
+            }
             Action::Discard => self.decide(shell, move |store, author| {
                 revisions::discard(store, author, &proposals).map(|()| msg!("done.discarded", ids = proposals))
             }),
@@ -125,13 +129,18 @@ impl Desk {
     }
 
     pub(super) fn undo(&self, shell: &mut Shell, id: Option<String>) {
-        self.decide(shell, move |store, author| {
-            undo::undo(store, author, id.as_deref()).map(|entry| msg!("done.undone", operation = entry.describe()))
-        });
+        let (store, author) = (self.store.clone(), shell.author.clone());
+        shell.perform(
+            move || undo::undo(&store, &author, id.as_deref()),
+            |app, entry| {
+                app.shell.tell(&msg!("done.undone", operation = entry.describe()));
+                app.on_desk(Self::refresh);
+            },
+        );
     }
 
     fn mark(&mut self, shell: &mut Shell, all: bool) {
-        let queue = self.overview.iter().flat_map(|overview| &overview.queue).map(|entry| entry.item);
+        let queue = self.overview.iter().flat_map(|overview| &overview.queue).map(|entry| entry.item.clone());
         let items: Vec<Item> = if all { queue.collect() } else { queue.skip(self.queued).take(1).collect() };
         if items.iter().all(|item| self.marked.contains(item)) {
             self.marked.retain(|item| !items.contains(item));

@@ -3,6 +3,7 @@
 use super::diff::DiffView;
 use super::{Desk, Detail, Overview, Pane, Query, Subject, View, subject_of};
 use crate::message::{Arg, Result};
+use crate::ops::sheet::Topic;
 use crate::plan::queue::{Entry, Item};
 use crate::prose::Offset;
 use crate::story::{BookPath, ChapterId};
@@ -17,7 +18,7 @@ impl Desk {
 
     /// Asks about the file again once the run's text is no longer what is shown.
     pub fn settle(&mut self, shell: &mut Shell) {
-        if self.judging_stream && (self.view != View::Live || self.live.draft_so_far().is_none()) {
+        if self.judging_stream && (self.view != View::Live || self.live().draft_so_far().is_none()) {
             self.query(shell);
         }
     }
@@ -30,7 +31,7 @@ impl Desk {
             .editor
             .as_ref()
             .and_then(|editor| Some((editor.file()?.clone(), editor.buffer.text().to_owned(), editor.buffer.version)));
-        let streamed = self.live.draft_so_far().filter(|_| self.view == View::Live).map(str::to_owned);
+        let streamed = self.live().draft_so_far().filter(|_| self.view == View::Live).map(str::to_owned);
         self.judging_stream = streamed.is_some();
         shell.order(Work::Query(Query {
             serial: self.serial,
@@ -57,6 +58,7 @@ impl Desk {
         if self.subject.as_ref() != Some(&subject) {
             self.subject = Some(subject);
             (self.viewport, self.gate, self.jumped) = (Viewport::default(), 0, None);
+            (self.spot, self.sought, self.seek, self.detail.sheet) = Default::default();
             self.dropped.clear();
             self.diff = None;
             self.query(shell);
@@ -73,26 +75,28 @@ impl Desk {
         match self.subject.as_ref()? {
             Subject::Chapter(id) | Subject::Card(id) => Some(*id),
             Subject::Revision(id) => self
-                .entry(|item| item == Item::Proposal(*id))
+                .entry(|item| *item == Item::Proposal(*id))
                 .and_then(|entry| entry.chapter)
                 .or(self.detail.revision.as_ref()?.chapter()),
-            Subject::File(path) => path.chapter().map(|(_, id)| id),
+            Subject::File(path) => path.chapter().map(|(_, id)| id).or(path.ledger()),
+            Subject::Sheet(Topic::Ledger(id) | Topic::State(Some(id)) | Topic::Changes(Some(id))) => Some(*id),
+            Subject::Sheet(_) => None,
             Subject::Versions(versions) => versions.change.path.prose(),
         }
     }
 
-    pub(super) fn entry(&self, wanted: impl Fn(Item) -> bool) -> Option<&Entry> {
-        self.overview.as_ref()?.queue.iter().find(|entry| wanted(entry.item))
+    pub(super) fn entry(&self, wanted: impl Fn(&Item) -> bool) -> Option<&Entry> {
+        self.overview.as_ref()?.queue.iter().find(|entry| wanted(&entry.item))
     }
 
     /// The queue's item for the subject.
     pub fn item(&self) -> Option<Item> {
         let subject = self.subject.as_ref()?;
-        let is_its = |item: Item| {
+        let is_its = |item: &Item| {
             subject_of(item) == *subject
-                || matches!((item, subject), (Item::Card(card), Subject::Chapter(id)) if card == *id)
+                || matches!((item, subject), (Item::Card(card), Subject::Chapter(id)) if card == id)
         };
-        self.entry(is_its).map(|entry| entry.item)
+        self.entry(is_its).map(|entry| entry.item.clone())
     }
 
     /// Moves the lists' selections to the subject.
@@ -106,13 +110,14 @@ impl Desk {
         self.queued = overview
             .queue
             .iter()
-            .position(|entry| Some(entry.item) == item)
+            .position(|entry| Some(&entry.item) == item.as_ref())
             .unwrap_or(self.queued.min(last(overview.queue.len())));
     }
 
     pub fn show_overview(&mut self, shell: &mut Shell, overview: Result<Overview>) {
         let first = self.overview.is_none() && self.trouble.is_none();
-        let reviewing = self.item().is_some() && self.list == Pane::Queue && self.view == View::Subject;
+        let reviewing =
+            self.item().is_some() && self.list == Pane::Queue && self.view == View::Subject && self.trail.is_empty();
         match overview {
             Ok(overview) => {
                 self.marked.retain(|item| overview.queue.iter().any(|entry| entry.item == *item));
@@ -167,8 +172,13 @@ impl Desk {
 
     /// The item under review has left the queue, so the one that took its place is next.
     pub(super) fn move_on(&mut self, shell: &mut Shell) {
-        match self.overview.as_ref().and_then(|overview| overview.queue.get(self.queued)).map(|entry| entry.item) {
-            Some(item) => self.show(shell, subject_of(item)),
+        match self
+            .overview
+            .as_ref()
+            .and_then(|overview| overview.queue.get(self.queued))
+            .map(|entry| subject_of(&entry.item))
+        {
+            Some(subject) => self.show(shell, subject),
             None => {
                 if let Some(id) = self.chapter_id() {
                     self.show(shell, Subject::Chapter(id));
@@ -196,6 +206,8 @@ impl Desk {
             }
             self.fit(shell);
         }
+        self.arrive(shell);
+        self.reveal_row(shell);
         self.gate = self.gate.min(self.gate_rows().len().saturating_sub(1));
         self.select_subject();
         self.sync_editor(shell);

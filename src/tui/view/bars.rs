@@ -4,6 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::canvas::Canvas;
 use super::layout::{self, Layout};
+use crate::agent::JobKind;
 use crate::msg;
 use crate::present::grouped;
 use crate::prose;
@@ -24,6 +25,11 @@ const HINTED: &[Action] = {
         Apply,
         Accept,
         Approve,
+        Canon,
+        Settle,
+        Skip,
+        Correct,
+        Strike,
         Unlock,
         Keep,
         Restore,
@@ -34,6 +40,7 @@ const HINTED: &[Action] = {
         InsertMode,
         EditHunk,
         Edit,
+        Refresh,
         Retry,
         Discard,
         Reject,
@@ -54,6 +61,9 @@ const HINTED: &[Action] = {
         RenameBook,
         CloneBook,
         RemoveBook,
+        Search,
+        Ledger,
+        Record,
         ShowCard,
         Versions,
         HeatMap,
@@ -138,11 +148,12 @@ pub(super) fn footer(canvas: &mut Canvas<'_>, app: &App) {
 }
 
 fn status(canvas: &Canvas<'_>, desk: &Desk) -> Styled {
-    let (live, goal, today) = (&desk.live, u64::from(canvas.look.settings.daily_goal), desk.today.written());
+    let (goal, today) = (u64::from(canvas.look.settings.daily_goal), desk.today.written());
     let mut status = Styled::default();
-    if live.running {
+    for live in desk.lives.iter().filter(|live| live.running) {
+        let job = live.job.unwrap_or(JobKind::Roll).name();
         status.push(
-            &format!(" ● {}", canvas.say(&msg!("header.run", done = live.passed, asked = live.asked))),
+            &format!(" ● {}", canvas.say(&msg!("header.run", job = job, done = live.done, asked = live.asked))),
             Ink::Warn,
         );
         if live.usage.tokens() > 0 {
@@ -185,13 +196,13 @@ pub(super) fn header(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &L
     if roomy {
         line = line.and(&prose::excerpt(title, usize::from(room.width / 4)), Ink::Heading).and(" · ", Ink::Dim);
     }
-    match (&desk.trouble, &desk.overview, desk.live.doing.filter(|_| desk.live.running)) {
+    match (&desk.trouble, &desk.overview, desk.run().doing.filter(|_| desk.run().running)) {
         (Some(trouble), ..) => line.push(&canvas.say(&trouble.message), Ink::Block),
         (_, _, Some((task, chapter))) => {
             line.push(&canvas.say(&msg!("header.doing", task = task.name(), chapter = chapter)), Ink::Text)
         }
         (_, Some(overview), _) => {
-            let next = if overview.cursor.action.is_agents() { Action::Run } else { Action::GoToNext };
+            let next = if overview.cursor.is_agents() { Action::Run } else { Action::GoToNext };
             if let Some(key) = app.hint(next).filter(|_| roomy) {
                 let text = hint(app, &key, next);
                 let wanted = width_of(&line.text)

@@ -63,8 +63,10 @@ pub fn desk(desk: &Desk, area: Rect) -> Layout {
         panes[desk.focus as usize] = body;
     } else {
         let [left, right] = halves(body, Constraint::Length((area.width / 4).clamp(22, 36)), false);
-        let [top, page] =
-            halves(right, Constraint::Length(if area.height >= 40 { 13 } else { (area.height / 3 - 1).max(5) }), true);
+        let gauges = if area.height >= 40 { 13 } else { (area.height / 3 - 1).max(5) };
+        // A sheet has nothing to measure, and takes their room.
+        let is_gauged = !desk.shows_sheet() || matches!(desk.focus, Pane::Gates | Pane::Deltas);
+        let [top, page] = halves(right, Constraint::Length(if is_gauged { gauges } else { 0 }), true);
         let [gates, deltas] = halves(top, Constraint::Percentage(52), false);
         let waiting = desk.overview.as_ref().map_or(0, |overview| overview.queue.len().min(99) as u16);
         let [cursor, queue] = halves(
@@ -89,7 +91,11 @@ pub fn desk(desk: &Desk, area: Rect) -> Layout {
     } else {
         inside(page).inner(Margin::new(1, 0))
     };
-    let banner = if desk.banner().is_some() && inner.height >= 6 { 3 + u16::from(inner.width < 70) } else { 0 };
+    let banner = if (desk.banner().is_some() || desk.shows_sheet()) && inner.height >= 6 {
+        3 + u16::from(inner.width < 70 && desk.sheet().is_none())
+    } else {
+        0
+    };
     let wide = desk.view == View::HeatMap
         || (desk.view == View::Subject && desk.diff.is_some() && desk.editor.is_none() && desk.manner.side_by_side);
     let text = Rect { height: inner.height - banner, ..centred(inner, if wide { u16::MAX } else { MEASURE }) };

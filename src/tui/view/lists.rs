@@ -83,6 +83,11 @@ pub(super) fn queue(canvas: &mut Canvas<'_>, desk: &Desk, places: &Layout) {
             Item::Card(_) if !entry.problems.is_empty() => ("!", Ink::Block),
             Item::Card(_) => ("○", Ink::Warn),
             Item::Proposal(_) => ("±", Ink::Accent),
+            Item::Decision(_) => ("?", Ink::Accent),
+            Item::Pending(_) => ("○", Ink::Warn),
+            Item::Malformed(_) => ("✗", Ink::Block),
+            Item::Changed(_) | Item::Backfill => ("!", Ink::Warn),
+            Item::Ledgers => ("↻", Ink::Warn),
         };
         let line = Styled::new(if desk.marked.contains(&entry.item) { "*" } else { " " }, Ink::Key)
             .and(glyph, ink)

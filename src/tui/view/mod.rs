@@ -7,6 +7,7 @@ pub mod layout;
 mod lists;
 mod overlays;
 mod page;
+mod sheet;
 mod shelf;
 
 pub use bars::hint_at;

@@ -4,6 +4,7 @@ use ratatui::layout::{Position, Rect};
 
 use super::canvas::{Canvas, row_of};
 use super::layout::{HeatGrid, Layout};
+use crate::agent::JobKind;
 use crate::gate::Severity;
 use crate::message::Message;
 use crate::msg;
@@ -29,7 +30,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &Lay
     match (&desk.editor, desk.view, &desk.diff, &desk.detail.text) {
         (Some(editor), ..) => editing(canvas, text, editor),
         (_, View::Live, ..) => {
-            canvas.page(text, &desk.live.transcript.text, &desk.live.transcript.marks, desk.live.viewport)
+            canvas.page(text, &desk.live().transcript.text, &desk.live().transcript.marks, desk.live().viewport)
+        }
+        _ if desk.shows_sheet() => {
+            desk.sheet().into_iter().for_each(|sheet| super::sheet::draw(canvas, text, desk, sheet))
         }
         (_, View::HeatMap, ..) => {
             if let Some(overview) = &desk.overview {
@@ -41,19 +45,21 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &Lay
             let marks = [
                 structure(prose, text, desk.viewport, desk.detail.path.as_ref()),
                 desk.finding_spans(),
-                desk.span_in_hand().map(|span| (span, Ink::Selected)).into_iter().collect(),
+                desk.span_in_hand().or(desk.sought).map(|span| (span, Ink::Selected)).into_iter().collect(),
             ];
             canvas.page(text, prose, &marks.concat(), desk.viewport);
         }
         _ if desk.is_loading() || desk.detail.problem.is_some() || desk.detail.comparison.is_some() => {}
         _ => blank_page(canvas, text, app, desk),
     }
-    if let Some((message, ink)) = desk.banner().filter(|_| !places.banner.is_empty()) {
+    if let Some((message, ink)) = desk.banner().filter(|(message, _)| {
+        !places.banner.is_empty() && (desk.sheet().is_none() || canvas.look.next_step(message).is_some())
+    }) {
         canvas.line(row_of(places.banner, 0), &Styled::new(&"┈".repeat(places.banner.width.into()), Ink::Border));
-        let mut words = Styled::new(&canvas.say(&message), ink);
-        if let Some(next) = canvas.look.next_step(&message) {
-            words.push(&format!("\n{next}"), Ink::Dim);
-        }
+        // A row of a sheet has said its piece already.
+        let mut words =
+            Styled::new(&if desk.sheet().is_some() { String::new() } else { canvas.say(&message) + "\n" }, ink);
+        words.push(&canvas.look.next_step(&message).unwrap_or_default(), Ink::Dim);
         canvas.paragraph(Rect { y: places.banner.y + 1, height: places.banner.height - 1, ..places.banner }, &words);
     }
 }
@@ -70,7 +76,8 @@ fn title(canvas: &Canvas<'_>, desk: &Desk) -> String {
         (Some(editor), ..) => {
             editor.file().map_or_else(|| msg!("title.editing_hunk"), |path| msg!("title.editing", what = file(path)))
         }
-        (_, View::Live, ..) => msg!("title.live"),
+        (_, View::Live, ..) => desk.live().job.unwrap_or(JobKind::Roll).name(),
+        _ if let Some(sheet) = desk.sheet() => sheet.title.clone(),
         (_, View::HeatMap, ..) => Action::HeatMap.description(),
         (_, _, Some(Subject::Versions(versions)), _) => {
             msg!("title.versions", from = &versions.from, to = &versions.to)
@@ -78,6 +85,11 @@ fn title(canvas: &Canvas<'_>, desk: &Desk) -> String {
         (_, _, Some(Subject::Revision(id)), Some(revision)) => {
             let about =
                 if revision.note.is_empty() { canvas.say(&revision.origin.name()) } else { revision.note.clone() };
+            let shown = if revision.changes.len() > 1 {
+                canvas.say(&msg!("title.files", count = revision.changes.len()))
+            } else {
+                shown
+            };
             msg!("title.diff", id = *id, what = shown, about = about)
         }
         _ => return shown,
@@ -112,6 +124,9 @@ fn caption(canvas: &Canvas<'_>, desk: &Desk) -> Styled {
                 &canvas.say(&if desk.is_choosing_hunks() { kept } else { msg!("page.hunks", count = count) }),
                 Ink::Dim,
             )
+        }
+        _ if let Some(sheet) = desk.sheet().filter(|sheet| sheet.rows.len() > 1) => {
+            Styled::new(&format!("{}/{}", desk.spot.row + 1, sheet.rows.len()), Ink::Dim)
         }
         (None, View::Live | View::HeatMap, _) => Styled::default(),
         _ => length,
@@ -154,7 +169,13 @@ fn editing(canvas: &mut Canvas<'_>, area: Rect, editor: &Editor) {
 /// Stands in for a chapter that has neither text nor a card.
 fn blank_page(canvas: &mut Canvas<'_>, area: Rect, app: &App, desk: &Desk) {
     let mut text = Styled::new(&format!("{}\n", canvas.say(&msg!("page.blank"))), Ink::Text);
-    for action in [Action::Run, Action::Edit, Action::WriteNext] {
+    // A book with no premise is new, or newly imported.
+    let groundwork: &[Action] = match &desk.overview {
+        Some(overview) if overview.length == 0 => &[Action::Develop],
+        Some(overview) if !overview.has_premise => &[Action::Digest, Action::Backfill],
+        _ => &[],
+    };
+    for &action in groundwork.iter().chain(&[Action::Run, Action::Edit, Action::WriteNext]) {
         if let Some(key) = app.hint(action) {
             text.append(
                 &Styled::new(&format!("{key:>3}  "), Ink::Key)
@@ -184,6 +205,7 @@ fn diff_lines(canvas: &mut Canvas<'_>, area: Rect, desk: &Desk, diff: &DiffView)
         let faded = |text: &Styled| if dropped { Styled::new(&text.text, Ink::Dim) } else { text.clone() };
         match line {
             Line::Unchanged(text) => _ = canvas.line(body, &Styled::new(text, Ink::Dim)),
+            Line::File(path) => _ = canvas.line(body, &Styled::new(path, Ink::Heading)),
             Line::Fold => _ = canvas.line(body, &Styled::new("⋯", Ink::Accent)),
             Line::Header(hunk) => {
                 let (mark, label, ink) = match (desk.is_choosing_hunks(), dropped) {

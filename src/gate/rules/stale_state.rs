@@ -1,0 +1,90 @@
+//! Nobody is described as they were before something changed.
+
+use std::collections::BTreeSet;
+
+use super::{Case, Finding, Rule};
+use crate::gate::Severity;
+use crate::message::Result;
+use crate::msg;
+use crate::prose::{Key, Quotable, Scan, Span, Word};
+use crate::story::ledger::Kind;
+use crate::story::{PersonId, Step, Track};
+
+/// People go back to places, so an old one is no sign of a slip.
+const PLACES: [&str; 8] = ["location", "place", "whereabouts", "位置", "所在", "所在地", "地点", "地點"];
+/// In bytes: a word of four letters, or two Han characters.
+const SHORTEST: usize = 4;
+
+pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
+    let (book, id) = (case.chain.book, case.report.id);
+    let (roster, memory) = (book.roster(), book.memory());
+    if memory.tracks.is_empty() {
+        return Ok(());
+    }
+    let (places, mut lowered) = (PLACES.map(Key::of), None);
+    for person in roster.named_by(&case.features.mentions).collect::<BTreeSet<_>>() {
+        let key = roster.key_of(person);
+        let tracks = memory.about(key).filter(|track| track.steps.len() > 1 && track.slot.subject == key);
+        for track in tracks.filter(|track| !track.slot.is_life() && !places.contains(&track.slot.key)) {
+            let Some((old, now)) = superseded(track, case) else { continue };
+            let text = match &lowered {
+                Some(text) => text,
+                None => lowered.insert(case.text()?.to_ascii_lowercase()),
+            };
+            let wording = old.claim.value.to_ascii_lowercase();
+            let mut places =
+                memchr::memmem::find_iter(text.as_bytes(), &wording).map(|at| Span::new(at..at + wording.len()));
+            let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
+            let text = case.text()?;
+            if let Some(span) =
+                places.find(|&span| is_said_of(case, text, span, [Some(person), other], &now.claim.value))
+            {
+                let (topic, was) = (now.claim.topic(), &old.claim.value);
+                let message = msg!(
+                    "finding.stale_state",
+                    topic = &topic,
+                    was = was,
+                    now = &now.claim.value,
+                    since = now.chapter,
+                    chapter = id
+                );
+                findings.push(Finding::new(Rule::StaleState, Severity::Warn, message).at(span, &topic));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The value before the present one, unless this chapter's own ledger has something to say.
+fn superseded<'a>(track: &'a Track, case: &Case<'_>) -> Option<(&'a Step, &'a Step)> {
+    let steps = track.before(case.report.id);
+    let (now, own) = (steps.last()?, track.steps.get(steps.len()).filter(|step| step.chapter == case.report.id));
+    let old = steps.iter().rfind(|step| !step.claim.agrees_with(&now.claim))?;
+    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation) && old.claim.value.len() >= SHORTEST;
+    let is_reverted = own
+        .is_some_and(|own| own.claim.agrees_with(&old.claim) && own.claim.hand != crate::story::ledger::Hand::Keeper);
+    (describes && !is_reverted).then_some((old, now))
+}
+
+/// Whether whole words under `span` share a sentence with these people, in the present and not denied.
+fn is_said_of(case: &Case<'_>, text: &str, span: Span, people: [Option<PersonId>; 2], now: &str) -> bool {
+    let (features, roster) = (case.features, case.chain.book.roster());
+    let Some(paragraph) = features.paragraph_at(span.start).map(|index| features.paragraphs[index].span) else {
+        return false;
+    };
+    let are_named = |within: Span| {
+        people.iter().flatten().all(|person| roster.named_by(features.mentions_in(within)).any(|one| one == *person))
+    };
+    if !are_named(paragraph) {
+        return false;
+    }
+    let mut scan = Scan::default();
+    scan.read(text, paragraph);
+    let words = scan.under(span);
+    let sentence = &scan.tokens[scan.sentence_at(words.start)];
+    let (Some(first), Some(last)) = (sentence.first(), sentence.last()) else { return false };
+    words.len() == Quotable::new(span.of(text)).tokens()
+        && are_named(first.span.through(last.span))
+        && ![Word::Past, Word::Recall, Word::Negation].iter().any(|&word| case.lexicon.finds(word, sentence))
+        && Quotable::new(paragraph.of(text)).find(now).is_none()
+}

@@ -1,0 +1,348 @@
+//! One entry of a ledger.
+
+use serde::{Deserialize, Serialize};
+
+use crate::message::Message;
+use crate::msg;
+use crate::prose::{Key, Language, Mark, narrow};
+
+crate::named_enum! {
+    pub enum Kind {
+        Fact = "fact",
+        Relation = "relation",
+        Arc = "arc",
+        Knowledge = "knowledge",
+        Thread = "thread",
+        Pledge = "pledge",
+    }
+}
+
+/// The values that code understands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum State {
+    Alive,
+    Dead,
+    Knows,
+    Unaware,
+    Planted,
+    Advanced,
+    Rescheduled,
+    PaidOff,
+    Dropped,
+    Made,
+    Kept,
+    Broken,
+}
+
+/// Each state's kind and its names: as it is written, in English, in Chinese, and then as people type it.
+const STATES: &[(State, Kind, &[&str])] = &[
+    (
+        State::Alive,
+        Kind::Fact,
+        &["alive", "alive", "在世", "living", "revived", "活", "生", "活着", "存活", "生存", "复活", "復活"],
+    ),
+    (
+        State::Dead,
+        Kind::Fact,
+        &[
+            "dead", "dead", "已死", "died", "dies", "deceased", "killed", "死", "死亡", "死了", "已故", "身亡", "去世",
+            "阵亡",
+        ],
+    ),
+    (State::Knows, Kind::Knowledge, &["true", "knows", "知道", "yes", "learns", "known", "是", "得知"]),
+    (
+        State::Unaware,
+        Kind::Knowledge,
+        &["false", "does not know", "不知道", "no", "unaware", "doesn't know", "否", "不知"],
+    ),
+    (State::Planted, Kind::Thread, &["plant", "planted", "埋下", "plants", "open", "setup", "埋设", "埋設", "埋"]),
+    (State::Advanced, Kind::Thread, &["advance", "advanced", "推进", "advances", "推進"]),
+    (State::Rescheduled, Kind::Thread, &["reschedule", "rescheduled", "改期", "postpone", "延期"]),
+    (
+        State::PaidOff,
+        Kind::Thread,
+        &["pay off", "paid off", "回收", "pays off", "paid", "resolve", "resolved", "closed", "兑现", "兌現"],
+    ),
+    (State::Dropped, Kind::Thread, &["drop", "dropped", "放弃", "abandoned", "放棄"]),
+    (State::Made, Kind::Pledge, &["made", "made", "未了", "open", "许下", "許下", "立下"]),
+    (State::Kept, Kind::Pledge, &["kept", "kept", "已兑现", "fulfilled", "revealed", "兑现", "兌現", "履行"]),
+    (State::Broken, Kind::Pledge, &["broken", "broken", "已违背", "违背", "違背", "食言"]),
+];
+const LIFE: [&str; 4] = ["life", "生死", "存亡", "生命"];
+const READER: [&str; 4] = ["reader", "读者", "readers", "讀者"];
+const LONGEST_FIELD: usize = 2000;
+
+impl State {
+    /// The whole value must be the word, so that "诈死脱身" is no death. A bracket may follow it.
+    fn read(kind: Kind, value: &str) -> Option<Self> {
+        let word = Key::of(value.split(['(', '（', ',', '，']).next()?);
+        let of_kind = STATES.iter().filter(|(_, own, _)| *own == kind);
+        of_kind.into_iter().find(|(.., names)| names.iter().any(|name| Key::of(name) == word)).map(|(state, ..)| *state)
+    }
+
+    pub fn written(self) -> &'static str {
+        STATES[self as usize].2[0]
+    }
+
+    pub fn word(self, language: Language) -> &'static str {
+        language.pick(STATES[self as usize].2[1], STATES[self as usize].2[2])
+    }
+}
+
+/// A part of an entry, whatever its kind calls it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Subject,
+    Other,
+    Key,
+    Value,
+    Due,
+    Note,
+    Evidence,
+    Stamp,
+}
+
+type Fields = &'static [(Part, &'static [&'static str])];
+
+impl Kind {
+    /// Reads `fact`, `Facts` and `事实`.
+    pub fn read(name: &str) -> Option<Self> {
+        const CHINESE: [&str; 6] = ["事实", "关系", "弧光", "认知", "伏笔", "承诺"];
+        let chinese = || CHINESE.iter().position(|own| *own == name).map(|index| Self::ALL[index]);
+        Self::from_id(name.trim_end_matches(['s', 'S'])).or_else(chinese)
+    }
+
+    /// Its own fields. The first name of each is the one that is written.
+    pub fn fields(self) -> Fields {
+        const WHO: (Part, &[&str]) = (Part::Subject, &["entity", "who", "character", "subject", "name", "a"]);
+        const DUE: (Part, &[&str]) = (Part::Due, &["due", "deadline", "plan", "by"]);
+        match self {
+            Self::Fact => &[WHO, (Part::Key, &["key"]), (Part::Value, &["value"])],
+            Self::Relation => &[
+                WHO,
+                (Part::Other, &["other", "b", "with", "to"]),
+                (Part::Value, &["value"]),
+                (Part::Key, &["key", "relation", "dimension"]),
+            ],
+            Self::Arc => &[WHO, (Part::Value, &["value"]), (Part::Key, &["key", "dimension"])],
+            Self::Knowledge => &[
+                WHO,
+                (Part::Key, &["about", "info", "fact", "secret", "key"]),
+                (Part::Value, &["knows", "value", "verb"]),
+            ],
+            Self::Thread => &[
+                (Part::Subject, &["name", "thread", "title", "id", "setup"]),
+                (Part::Value, &["action", "status", "value"]),
+                DUE,
+            ],
+            Self::Pledge => {
+                &[WHO, (Part::Key, &["promise", "statement", "what", "key"]), (Part::Value, &["status", "value"]), DUE]
+            }
+        }
+    }
+
+    pub fn all_fields(self) -> impl Iterator<Item = &'static (Part, &'static [&'static str])> {
+        const SHARED: Fields =
+            &[(Part::Note, &["note"]), (Part::Evidence, &["evidence", "quote"]), (Part::Stamp, &["stamp"])];
+        self.fields().iter().chain(SHARED)
+    }
+
+    /// The values that it is limited to, the usual one first. None for free text.
+    pub fn states(self) -> Vec<State> {
+        STATES.iter().filter(|(_, own, _)| *own == self && self != Self::Fact).map(|(state, ..)| *state).collect()
+    }
+
+    fn requires(self, part: Part) -> bool {
+        matches!(
+            (self, part),
+            (_, Part::Subject | Part::Other)
+                | (Self::Fact | Self::Knowledge | Self::Pledge, Part::Key)
+                | (Self::Fact | Self::Relation | Self::Arc, Part::Value)
+        )
+    }
+}
+
+/// Who has the last word on an entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Hand {
+    Keeper,
+    /// The keeper's, until the author edited it.
+    Corrected,
+    Author,
+}
+
+/// What an entry gives a value to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Slot {
+    pub kind: Kind,
+    pub subject: Key,
+    pub other: Key,
+    pub key: Key,
+}
+
+impl Slot {
+    pub fn life_of(subject: Key) -> Self {
+        Self { kind: Kind::Fact, subject, other: Key::default(), key: Key::of(LIFE[0]) }
+    }
+
+    pub fn is_life(self) -> bool {
+        self == Self::life_of(self.subject)
+    }
+
+    pub fn is_readers(self) -> bool {
+        self.subject == Key::of(READER[0])
+    }
+
+    pub fn mark(self) -> Mark {
+        Mark::of_keys([Key::of(self.kind.id()), self.subject, self.other, self.key])
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub subject: String,
+    pub other: String,
+    pub key: String,
+    pub value: String,
+    pub state: Option<State>,
+    /// The chapter by which a thread or a pledge is to be closed.
+    pub due: Option<u32>,
+    pub note: String,
+    pub evidence: String,
+    pub hand: Hand,
+    /// Under the names as they are written here.
+    pub slot: Slot,
+    value_key: Key,
+}
+
+impl Claim {
+    /// Reads an entry from a file, a reply or the command line. Gives what is wrong with it otherwise.
+    pub fn read<'a>(kind: Kind, fields: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, Message> {
+        let (mut parts, mut annotated) = ([""; Part::Stamp as usize + 1], false);
+        for (name, value) in fields {
+            match kind.all_fields().find(|(_, names)| names.iter().any(|own| own.eq_ignore_ascii_case(name))) {
+                Some(_) if value.len() > LONGEST_FIELD * 3 => return Err(msg!("claim.long", field = name)),
+                Some((part, _)) => parts[*part as usize] = value.trim(),
+                None => annotated = true,
+            }
+        }
+        if let Some((_, names)) =
+            kind.fields().iter().find(|(part, _)| kind.requires(*part) && parts[*part as usize].is_empty())
+        {
+            return Err(msg!("claim.missing", kind = kind.id(), field = names[0]));
+        }
+        let [subject, other, key, value, due, note, evidence, stamp] = parts;
+        let named = |names: &[&str], typed: &str| {
+            Key::of(if names.contains(&typed.to_lowercase().as_str()) { names[0] } else { typed })
+        };
+        let slot = Slot { kind, subject: named(&READER, subject), other: Key::of(other), key: named(&LIFE, key) };
+        let usual = kind.states();
+        let state = match usual.first() {
+            Some(&first) if value.is_empty() => Some(first),
+            Some(_) => Some(State::read(kind, value).ok_or_else(|| {
+                msg!(
+                    "claim.bad_value",
+                    value = value,
+                    allowed = usual.iter().map(|state| state.written()).collect::<Vec<_>>()
+                )
+            })?),
+            None => slot.is_life().then(|| State::read(kind, value)).flatten(),
+        };
+        let digits: String = due.chars().map(narrow).skip_while(|c| !c.is_ascii_digit()).collect();
+        let number = digits.trim_end_matches('章').parse().ok();
+        if number.is_none() && !due.is_empty() {
+            return Err(msg!("claim.bad_value", value = due, allowed = "40"));
+        }
+        let value = state.filter(|_| kind != Kind::Fact).map_or(value, |state| state.written());
+        let mut claim = Self {
+            subject: subject.to_owned(),
+            other: other.to_owned(),
+            key: key.to_owned(),
+            value: value.to_owned(),
+            value_key: Key::of(state.map_or(value, |state| state.written())),
+            due: number.filter(|&number| number > 0),
+            note: note.to_owned(),
+            evidence: evidence.to_owned(),
+            hand: Hand::Author,
+            state,
+            slot,
+        };
+        if !stamp.is_empty() {
+            claim.hand = if stamp.parse() == Ok(claim.stamp()) && !annotated { Hand::Keeper } else { Hand::Corrected };
+        }
+        Ok(claim)
+    }
+
+    /// For an entry that is being typed now, when a slip can still be pointed out.
+    pub fn checked(self) -> Result<Self, Message> {
+        let allowed = [State::Alive, State::Dead].map(State::written).to_vec();
+        if self.slot.is_life() && self.state.is_none() {
+            Err(msg!("claim.bad_value", value = self.value, allowed = allowed))
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.slot.kind
+    }
+
+    /// Each field that has a value, under the name that is written.
+    pub fn fields(&self) -> impl Iterator<Item = (Part, &'static str, String)> {
+        let text = |part: Part| match part {
+            Part::Subject => self.subject.clone(),
+            Part::Other => self.other.clone(),
+            Part::Key => self.key.clone(),
+            Part::Value => self.value.clone(),
+            Part::Due => self.due.map(|due| due.to_string()).unwrap_or_default(),
+            Part::Note => self.note.clone(),
+            Part::Evidence => self.evidence.clone(),
+            Part::Stamp if self.hand == Hand::Keeper => self.stamp().to_string(),
+            Part::Stamp => String::new(),
+        };
+        self.kind()
+            .all_fields()
+            .map(move |&(part, names)| (part, names[0], text(part)))
+            .filter(|(.., text)| !text.is_empty())
+    }
+
+    /// Changes with any edit.
+    fn stamp(&self) -> Mark {
+        let due = self.due.map(|due| due.to_string()).unwrap_or_default();
+        Mark::of(
+            [&self.subject, &self.other, &self.key, &self.value, &due, &self.note, &self.evidence].map(String::as_str),
+        )
+    }
+
+    /// Names what it says, whatever its evidence.
+    pub fn mark(&self) -> Mark {
+        let Slot { kind, subject, other, key } = self.slot;
+        Mark::of_keys([Key::of(kind.id()), subject, other, key, self.value_key])
+    }
+
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.value_key == other.value_key
+    }
+
+    /// What it gives a value to: "Oren · life".
+    pub fn topic(&self) -> String {
+        let who =
+            if self.other.is_empty() { self.subject.clone() } else { format!("{} – {}", self.subject, self.other) };
+        if self.key.is_empty() { who } else { format!("{who} · {}", self.key) }
+    }
+
+    pub fn value_in(&self, language: Language) -> &str {
+        self.state.map_or(&self.value, |state| state.word(language))
+    }
+
+    /// On one line, for a briefing or a screen.
+    pub fn line(&self, language: Language) -> String {
+        let (colon, value) = (language.colon(), self.value_in(language));
+        let said = match self.kind() {
+            Kind::Knowledge => format!("{}{}{value}{colon}{}", self.subject, language.space(), self.key),
+            _ => format!("{}{colon}{value}", self.topic()),
+        };
+        let note = if self.note.is_empty() { String::new() } else { format!(" — {}", self.note) };
+        (said + &note).replace('\n', " ")
+    }
+}

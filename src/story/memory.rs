@@ -1,0 +1,229 @@
+//! The state of the story at any chapter, from the ledgers that still agree with their text.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ledger::{Claim, Hand, Kind, Ledger, Slot, State};
+use super::{Book, BookPath, ChapterId, Roster};
+use crate::message::{Error, Result};
+use crate::prose::{Key, Mark, Quotable};
+
+/// A ledger's file, as it was read.
+#[derive(Debug, Clone)]
+pub struct Filed {
+    pub id: ChapterId,
+    pub path: BookPath,
+    pub ledger: Result<Arc<Ledger>>,
+}
+
+crate::named_enum! {
+    pub enum Freshness {
+        Current = "current",
+        /// The text has changed since the keeper read it.
+        Stale = "stale",
+        /// All of it is the author's, and the keeper has not read the chapter.
+        Handwritten = "handwritten",
+    }
+}
+
+/// A readable ledger, held against its chapter's present text.
+#[derive(Debug, Clone)]
+pub struct Page {
+    pub id: ChapterId,
+    pub path: BookPath,
+    pub ledger: Arc<Ledger>,
+    pub freshness: Freshness,
+    /// The keeper's entries whose evidence is gone. They count for nothing.
+    pub fallen: Vec<usize>,
+}
+
+impl Page {
+    fn of(book: &dyn Book, filed: &Filed) -> Result<Self> {
+        let (ledger, text) = (filed.ledger.clone()?, book.prose_path(filed.id));
+        let hash = text.and_then(|path| book.features(path).ok()).map(|features| features.hash);
+        let has_keepers = || ledger.claims().any(|claim| claim.hand == Hand::Keeper);
+        let freshness = match &ledger.stamp {
+            Some(stamp) if Some(stamp.text) == hash => Freshness::Current,
+            None if !has_keepers() => Freshness::Handwritten,
+            _ => Freshness::Stale,
+        };
+        let fallen = if freshness == Freshness::Stale {
+            fallen(&ledger, &text.and_then(|path| book.read(path).ok().flatten()).unwrap_or_default())
+        } else {
+            Vec::new()
+        };
+        Ok(Self { id: filed.id, path: filed.path.clone(), ledger, freshness, fallen })
+    }
+
+    /// The entries that count, with their lines.
+    pub fn standing(&self) -> impl Iterator<Item = &(u32, Arc<Claim>)> {
+        self.ledger.claims.iter().enumerate().filter(|(index, _)| !self.fallen.contains(index)).map(|(_, entry)| entry)
+    }
+
+    /// Nothing if the keeper wrote it for another text.
+    pub fn summary(&self) -> Option<&str> {
+        let holds = self.freshness != Freshness::Stale || self.ledger.summary_is_authors();
+        Some(self.ledger.summary.as_str()).filter(|summary| holds && !summary.is_empty())
+    }
+
+    pub fn tags(&self) -> &[String] {
+        if self.freshness != Freshness::Stale || self.ledger.tags_are_authors() { &self.ledger.tags } else { &[] }
+    }
+}
+
+/// The keeper's entries that `text` does not bear out.
+pub fn fallen(ledger: &Ledger, text: &str) -> Vec<usize> {
+    let text = Quotable::new(text);
+    let is_fallen = |claim: &Claim| claim.hand == Hand::Keeper && text.find(&claim.evidence).is_none();
+    ledger.claims().enumerate().filter(|(_, claim)| is_fallen(claim)).map(|(index, _)| index).collect()
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub chapter: ChapterId,
+    pub line: u32,
+    pub claim: Arc<Claim>,
+}
+
+/// Every value that one thing has had, in the story's order.
+#[derive(Debug)]
+pub struct Track {
+    pub slot: Slot,
+    pub steps: Vec<Step>,
+}
+
+impl Track {
+    pub fn before(&self, id: ChapterId) -> &[Step] {
+        &self.steps[..self.steps.partition_point(|step| step.chapter < id)]
+    }
+
+    /// For a thread or a pledge: how it stands as `id` begins, if it is open.
+    pub fn open_before(&self, id: ChapterId) -> Option<Open<'_>> {
+        let steps = self.before(id);
+        let is_open = |step: &&Step| {
+            matches!(step.claim.state, Some(State::Planted | State::Advanced | State::Rescheduled | State::Made))
+        };
+        let run = &steps[steps.len() - steps.iter().rev().take_while(is_open).count()..];
+        Some(Open { first: run.first()?, last: run.last()?, due: run.iter().rev().find_map(|step| step.claim.due) })
+    }
+}
+
+pub struct Open<'a> {
+    pub first: &'a Step,
+    pub last: &'a Step,
+    pub due: Option<u32>,
+}
+
+impl Open<'_> {
+    /// The chapter in which it was due is written, and `next` is not.
+    pub fn is_overdue(&self, next: ChapterId) -> bool {
+        self.due.is_some_and(|due| ChapterId::numbered(due) < next)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Memory {
+    pub pages: Vec<Page>,
+    /// Ledgers that can't be read. Nothing from their chapters on is known for sure.
+    pub faults: Vec<(ChapterId, Error)>,
+    pub tracks: Vec<Track>,
+    by_slot: FxHashMap<Slot, usize>,
+    by_subject: FxHashMap<Key, Vec<usize>>,
+}
+
+impl Memory {
+    pub fn of(book: &dyn Book) -> Self {
+        let (mut memory, roster) = (Self::default(), book.roster());
+        if !book.ledgers().is_empty() {
+            // Analysed first, because doing it inside the pool would leave workers waiting on themselves.
+            book.written();
+        }
+        let pages: Vec<_> = book.ledgers().par_iter().map(|filed| (filed.id, Page::of(book, filed))).collect();
+        for (id, page) in pages {
+            match page {
+                Ok(page) => memory.enter(page, roster),
+                Err(fault) => memory.faults.push((id, fault)),
+            }
+        }
+        memory
+    }
+
+    fn enter(&mut self, page: Page, roster: &Roster) {
+        for (line, claim) in page.standing() {
+            let slot = slot_of(claim, roster);
+            let index = *self.by_slot.entry(slot).or_insert_with(|| {
+                for subject in [slot.subject, slot.other].into_iter().filter(|subject| !subject.is_empty()) {
+                    self.by_subject.entry(subject).or_default().push(self.tracks.len());
+                }
+                self.tracks.push(Track { slot, steps: Vec::new() });
+                self.tracks.len() - 1
+            });
+            self.tracks[index].steps.push(Step { chapter: page.id, line: *line, claim: Arc::clone(claim) });
+        }
+        self.pages.push(page);
+    }
+
+    pub fn page(&self, id: ChapterId) -> Option<&Page> {
+        self.pages.binary_search_by_key(&id, |page| page.id).ok().map(|index| &self.pages[index])
+    }
+
+    pub fn track(&self, slot: Slot) -> Option<&Track> {
+        self.by_slot.get(&slot).map(|&index| &self.tracks[index])
+    }
+
+    /// Everything about one person or thing, by its identity.
+    pub fn about(&self, subject: Key) -> impl Iterator<Item = &Track> {
+        self.by_subject.get(&subject).into_iter().flatten().map(|&index| &self.tracks[index])
+    }
+
+    /// The entry by which somebody is dead as `id` begins.
+    pub fn death_before(&self, subject: Key, id: ChapterId) -> Option<&Step> {
+        let steps = self.track(Slot::life_of(subject))?.before(id);
+        steps.iter().rev().take_while(|step| step.claim.state == Some(State::Dead)).last()
+    }
+
+    /// The threads or pledges that are open as `id` begins.
+    pub fn open_before(&self, kind: Kind, id: ChapterId) -> impl Iterator<Item = Open<'_>> {
+        self.tracks.iter().filter(move |track| track.slot.kind == kind).filter_map(move |track| track.open_before(id))
+    }
+
+    /// All that the chapters before `id` say, superseded or not.
+    pub fn marks_before(&self, id: ChapterId) -> FxHashSet<Mark> {
+        let earlier = self.pages.iter().take_while(|page| page.id < id);
+        earlier.flat_map(Page::standing).map(|(_, claim)| claim.mark()).collect()
+    }
+
+    /// The unreadable ledgers that the state as `id` begins would need.
+    pub fn faults_before(&self, id: ChapterId) -> impl Iterator<Item = &Error> {
+        self.faults.iter().filter(move |(chapter, _)| *chapter < id).map(|(_, fault)| fault)
+    }
+}
+
+/// An entry's slot, whichever of their names it gives people and in whichever order.
+pub fn slot_of(claim: &Claim, roster: &Roster) -> Slot {
+    let (subject, other) = (roster.identity(claim.slot.subject), roster.identity(claim.slot.other));
+    match claim.kind() {
+        Kind::Thread => claim.slot,
+        Kind::Relation => Slot { subject: subject.min(other), other: subject.max(other), ..claim.slot },
+        _ => Slot { subject, ..claim.slot },
+    }
+}
+
+/// The names in ledgers that are worth finding in the text though the cast may lack them: the
+/// dead, and whoever keeps coming up.
+pub fn regulars(ledgers: &[Filed]) -> Vec<&str> {
+    const OFTEN: usize = 3;
+    let mut counts: FxHashMap<Key, (&str, usize)> = FxHashMap::default();
+    for claim in ledgers.iter().filter_map(|filed| filed.ledger.as_ref().ok()).flat_map(|ledger| ledger.claims()) {
+        if claim.kind() != Kind::Thread && !claim.slot.is_readers() {
+            let weight = if claim.state == Some(State::Dead) { OFTEN } else { 1 };
+            counts.entry(claim.slot.subject).or_insert((&claim.subject, 0)).1 += weight;
+        }
+    }
+    let mut names: Vec<&str> =
+        counts.into_values().filter(|(_, count)| *count >= OFTEN).map(|(name, _)| name).collect();
+    names.sort_unstable();
+    names
+}

@@ -1,0 +1,342 @@
+//! The story's memory: opening its sheets, correcting it, and setting the keeper to work.
+
+use super::{Desk, Subject};
+use crate::agent::{Job, Quote};
+use crate::message::Message;
+use crate::ops::sheet::{Handle, Tone, Topic};
+use crate::ops::story::Owed;
+use crate::ops::{ledgers, story};
+use crate::plan::debt::Among;
+use crate::plan::queue::Item;
+use crate::store::Lane;
+use crate::story::ledger::{Claim, Kind, Part};
+use crate::story::{ChapterId, DecisionId, Stage};
+use crate::tui::action::Action;
+use crate::tui::look::theme::Ink;
+use crate::tui::overlay::{Choice, Field, Form, Picker};
+use crate::tui::shell::Shell;
+use crate::tui::text::Styled;
+use crate::{failed, msg};
+
+const MOST_HITS: usize = 500;
+
+impl Desk {
+    fn handle(&self) -> Option<&Handle> {
+        self.row()?.handle.as_ref()
+    }
+
+    fn has_text(&self, id: ChapterId) -> bool {
+        self.overview
+            .as_ref()
+            .and_then(|overview| overview.chapter(id))
+            .is_some_and(|chapter| chapter.metrics.is_some())
+    }
+
+    /// The debts in hand: a row's, or else those of the queue's items.
+    fn owed(&self) -> Vec<Owed> {
+        let of_item = |item: Item| match item {
+            Item::Changed(id) => Some(Owed::Changes(id)),
+            Item::Debt(id) => Some(Owed::Chapter(id)),
+            Item::Backfill => Some(Owed::Backfill),
+            _ => None,
+        };
+        match self.handle() {
+            Some(Handle::Owed(owed)) => vec![*owed],
+            _ => self.targets().into_iter().filter_map(of_item).collect(),
+        }
+    }
+
+    /// The pending entries in hand.
+    pub(super) fn pending(&self) -> Vec<String> {
+        let queued = |item: &Item| self.entry(|other| other == item).is_some();
+        let of_row = self.row().and_then(|row| Some(Item::Pending(row.place.clone()?.0))).filter(queued);
+        let items = of_row.map_or_else(|| self.targets(), |item| vec![item]);
+        items
+            .into_iter()
+            .filter_map(|item| if let Item::Pending(path) = item { Some(path.to_string()) } else { None })
+            .collect()
+    }
+
+    /// The chapter whose ledger a refresh would be for, if it is for one alone.
+    fn ledger_in_hand(&self) -> Option<ChapterId> {
+        matches!(self.subject, Some(Subject::Sheet(Topic::Ledger(_))))
+            .then(|| self.chapter_id())
+            .flatten()
+            .filter(|&id| self.has_text(id))
+    }
+
+    pub(super) fn story_applies(&self, action: Action) -> bool {
+        let Some(overview) = &self.overview else { return false };
+        let is_free = |lane| !self.lives[lane as usize].running;
+        match action {
+            Action::Canon => !self.pending().is_empty(),
+            Action::Settle => !self.owed().is_empty(),
+            Action::Skip => {
+                matches!(self.handle(), Some(Handle::Stage(_))) && self.row().is_some_and(|row| row.tone != Tone::Good)
+            }
+            Action::Correct | Action::Strike => matches!(self.handle(), Some(Handle::Claim(..))),
+            Action::Record | Action::Ledger => self.chapter_id().is_some(),
+            Action::Refresh => {
+                is_free(Lane::Errand)
+                    && (self.ledger_in_hand().is_some() || self.entry(|item| *item == Item::Ledgers).is_some())
+            }
+            Action::Backfill => is_free(Lane::Backfill) && overview.unread > 0,
+            Action::Digest => is_free(Lane::Errand) && overview.length > 0,
+            Action::Develop => is_free(Lane::Errand),
+            Action::Expand => {
+                is_free(Lane::Errand)
+                    && self.detail.text.is_some()
+                    && self.chapter_id().is_some_and(|id| !self.has_text(id))
+            }
+            _ => true,
+        }
+    }
+
+    pub(super) fn story(&mut self, shell: &mut Shell, action: Action) {
+        let topic = match (action, self.handle().cloned(), self.chapter_id()) {
+            (Action::Ledger, _, Some(id)) => Topic::Ledger(id),
+            (Action::State, _, id) => Topic::State(id.filter(|&id| self.has_text(id))),
+            (Action::Threads, ..) => Topic::Threads,
+            (Action::Cast, ..) => Topic::Cast,
+            (Action::World, ..) => Topic::World,
+            (Action::Health, ..) => Topic::Concerns(Among::Health),
+            (Action::Debt, ..) => Topic::Concerns(Among::Debt),
+            (Action::Stages, ..) => Topic::Stages,
+            (Action::Changes, ..) => Topic::Changes(None),
+            (Action::Upkeep, ..) => Topic::Upkeep,
+            (Action::Search, ..) => {
+                let last = self.last_search.clone();
+                return ask_topic(shell, action, &msg!("form.search_about"), &last, |query| Topic::Search {
+                    query,
+                    limit: MOST_HITS,
+                });
+            }
+            (Action::Timeline, handle, _) => {
+                let name =
+                    if let Some(Handle::Claim(_, claim)) = handle { claim.subject.clone() } else { String::new() };
+                return ask_topic(shell, action, &msg!("form.timeline_about"), &name, Topic::Timeline);
+            }
+            (Action::Record, _, Some(id)) => return choose_kind(shell, id),
+            (Action::Correct, Some(Handle::Claim(id, claim)), _) => {
+                return ask_claim(shell, id, claim.kind(), Some(Claim::clone(&claim)));
+            }
+            (Action::Strike, Some(Handle::Claim(id, claim)), _) => {
+                return self.decide(shell, move |store, author| {
+                    let struck = ledgers::strike(store, author, id, ledgers::Which::Saying(claim.mark()))?;
+                    Ok(msg!("done.struck", chapter = id, entry = struck.line(store.settings()?.language)))
+                });
+            }
+            (Action::Skip, Some(Handle::Stage(stage)), _) => return ask_skip(shell, stage),
+            (Action::Settle, ..) => return self.ask_settle(shell),
+            (Action::Canon, ..) => {
+                let paths = self.pending();
+                return self.decide(shell, move |store, author| {
+                    story::rule_on(store, author, &paths, true).map(|names| msg!("done.canon", names = names))
+                });
+            }
+            (Action::Refresh, ..) => {
+                let chapters: Vec<_> = self.ledger_in_hand().into_iter().collect();
+                let is_current = self
+                    .sheet()
+                    .is_some_and(|sheet| sheet.data.get("status").is_some_and(|status| status == "current"));
+                return self.quote(shell, Job::Refresh { again: is_current && !chapters.is_empty(), chapters });
+            }
+            (Action::Backfill, ..) => return self.quote(shell, Job::Backfill { chapters: None }),
+            (Action::Digest, ..) => return self.quote(shell, Job::Digest),
+            (Action::Expand, _, Some(id)) => return self.quote(shell, Job::Expand(id)),
+            (Action::Develop, ..) if self.overview.as_ref().is_some_and(|overview| overview.has_premise) => {
+                return self.quote(shell, Job::Develop);
+            }
+            (Action::Develop, ..) => return ask_premise(shell),
+            _ => return,
+        };
+        self.open_sheet(shell, topic);
+    }
+
+    /// Starts a job, after showing its price if that is worth a question.
+    fn quote(&self, shell: &mut Shell, job: Job) {
+        let (store, folders) = (self.store.clone(), shell.folders.clone());
+        shell.perform(
+            move || Quote::of(&store, &job, &folders).map(|quote| (job, quote)),
+            |app, (job, quote)| {
+                if !quote.needs_consent() {
+                    return app.on_desk(|desk, shell| desk.start_job(shell, job, quote.estimate.calls > 0));
+                }
+                let about = Styled::new(
+                    &format!("{}\n\n", app.shell.say(&Message::named("about", job.kind().id()))),
+                    Ink::Text,
+                );
+                let about = about.and(&app.shell.say(&quote.message()), Ink::Accent);
+                Form::open(&mut app.shell, &job.kind().name(), about, Vec::new(), move |app, _| {
+                    app.on_desk(|desk, shell| desk.start_job(shell, job.clone(), true));
+                    Ok(())
+                });
+            },
+        );
+    }
+
+    pub(super) fn answer(&self, shell: &mut Shell, id: DecisionId, option: Option<usize>) {
+        let give = move |desk: &Self, shell: &mut Shell, words: String| {
+            desk.decide(shell, move |store, author| {
+                story::answer(store, author, id, &words).map(|answer| msg!("done.answered", id = id, answer = answer))
+            });
+        };
+        match option {
+            Some(number) => give(self, shell, number.to_string()),
+            None => ask_line(
+                shell,
+                &msg!("title.answer"),
+                &msg!("form.answer_about"),
+                &msg!("form.answer"),
+                "",
+                true,
+                move |desk, shell, words| give(desk, shell, words),
+            ),
+        }
+    }
+
+    fn ask_settle(&self, shell: &mut Shell) {
+        let owed = self.owed();
+        let is_hard = self.row().is_some_and(|row| row.tone == Tone::Bad)
+            || owed.iter().any(|owed| matches!(owed, Owed::Chapter(_) | Owed::Backfill));
+        let settle = move |desk: &mut Self, shell: &mut Shell, reason: String| {
+            let owed = owed.clone();
+            desk.decide(shell, move |store, author| {
+                story::settle(store, author, &owed, &reason).map(|count| msg!("done.settled", count = count))
+            });
+        };
+        ask_line(
+            shell,
+            &Action::Settle.description(),
+            &msg!("form.settle_about"),
+            &msg!("form.reason"),
+            "",
+            is_hard,
+            settle,
+        );
+    }
+}
+
+/// A form of one field.
+fn ask_line(
+    shell: &mut Shell,
+    title: &Message,
+    about: &Message,
+    label: &Message,
+    suggestion: &str,
+    required: bool,
+    then: impl Fn(&mut Desk, &mut Shell, String) + 'static,
+) {
+    let (about, fields) = (Styled::new(&shell.say(about), Ink::Dim), vec![Field::text(shell.say(label), suggestion)]);
+    Form::open(shell, title, about, fields, move |app, fields| {
+        let words = if required { fields[0].filled()? } else { fields[0].value() };
+        app.on_desk(|desk, shell| then(desk, shell, words.to_owned()));
+        Ok(())
+    });
+}
+
+fn ask_topic(
+    shell: &mut Shell,
+    action: Action,
+    about: &Message,
+    suggestion: &str,
+    topic: impl Fn(String) -> Topic + 'static,
+) {
+    ask_line(shell, &action.description(), about, &msg!("form.find"), suggestion, true, move |desk, shell, words| {
+        if action == Action::Search {
+            desk.last_search.clone_from(&words);
+        }
+        desk.open_sheet(shell, topic(words));
+    });
+}
+
+fn ask_skip(shell: &mut Shell, stage: Stage) {
+    ask_line(
+        shell,
+        &Action::Skip.description(),
+        &msg!("form.skip_about"),
+        &msg!("form.reason"),
+        "",
+        false,
+        move |desk, shell, reason| {
+            desk.decide(shell, move |store, author| {
+                story::skip(store, author, stage, &reason)
+                    .map(|()| msg!("done.skipped", stage = Message::named("stage", stage.id())))
+            });
+        },
+    );
+}
+
+fn ask_premise(shell: &mut Shell) {
+    ask_line(
+        shell,
+        &Action::Develop.description(),
+        &msg!("form.premise_about"),
+        &msg!("form.premise"),
+        "",
+        true,
+        |desk, shell, line| {
+            let (store, author) = (desk.store.clone(), shell.author.clone());
+            shell.perform(
+                move || story::state_premise(&store, &author, &line),
+                |app, ()| app.on_desk(|desk, shell| desk.quote(shell, Job::Develop)),
+            );
+        },
+    );
+}
+
+fn choose_kind(shell: &mut Shell, id: ChapterId) {
+    let choice = |&kind: &Kind| {
+        Choice::new(shell.say(&Message::named("entry", kind.id())), String::new(), move |app| {
+            ask_claim(&mut app.shell, id, kind, None)
+        })
+    };
+    let choices = Kind::ALL.iter().map(choice).collect();
+    Picker::open(shell, &msg!("title.record", chapter = id), choices);
+}
+
+/// A new entry, or a correction of `old`.
+fn ask_claim(shell: &mut Shell, id: ChapterId, kind: Kind, old: Option<Claim>) {
+    let parts: Vec<(Part, &str)> =
+        kind.all_fields().filter(|(part, _)| *part != Part::Stamp).map(|(part, names)| (*part, names[0])).collect();
+    let (states, language) = (kind.states(), shell.look.words.language);
+    let field = |&(part, name): &(Part, &str)| {
+        let label = shell.say(&Message::named("entry_field", name));
+        if part == Part::Value && !states.is_empty() {
+            let chosen = states.iter().position(|state| old.as_ref().is_some_and(|old| old.state == Some(*state)));
+            return Field::one_of(
+                label,
+                states.iter().map(|state| state.word(language).to_owned()).collect(),
+                chosen.unwrap_or(0),
+            );
+        }
+        Field::text(
+            label,
+            &old.iter()
+                .flat_map(Claim::fields)
+                .find(|(own, ..)| *own == part)
+                .map(|(.., text)| text)
+                .unwrap_or_default(),
+        )
+    };
+    let (fields, about) =
+        (parts.iter().map(field).collect(), Styled::new(&shell.say(&msg!("form.record_about")), Ink::Dim));
+    Form::open(shell, &msg!("title.record", chapter = id), about, fields, move |app, fields| {
+        let typed = fields.iter().map(|field| {
+            states
+                .get(field.chosen)
+                .filter(|_| !field.options.is_empty())
+                .map_or(field.value(), |state| state.written())
+        });
+        let claim = Claim::read(kind, parts.iter().map(|(_, name)| *name).zip(typed)).and_then(Claim::checked);
+        let (claim, replaced) =
+            (claim.map_err(|what| failed!("error.bad_entry", what = what))?, old.as_ref().map(Claim::mark));
+        app.on_desk(|desk, shell| {
+            desk.decide(shell, move |store, author| {
+                ledgers::record(store, author, id, &claim, replaced)?;
+                Ok(msg!("done.recorded", chapter = id, entry = claim.line(store.settings()?.language)))
+            });
+        });
+        Ok(())
+    });
+}

@@ -15,36 +15,35 @@ const CAST: usize = 300;
 const WORLD: usize = 500;
 const ENTRIES: usize = 20;
 
+/// Two ideographs between a stop and a verb of speaking.
+fn speakers(text: &str) -> Vec<&str> {
+    let before_verb = text.split(['道', '曰']).filter_map(|before| before.rsplit(|c| !prose::is_ideograph(c)).next());
+    before_verb.filter(|name| name.chars().count() == 2).collect()
+}
+
+/// Words with a capital in the middle of a sentence.
+fn capitalised(text: &str) -> Vec<&str> {
+    let pairs = text.split(' ').zip(text.split(' ').skip(1));
+    let inner = pairs.filter(|(before, _)| *before != "the" && before.ends_with(char::is_lowercase));
+    let named = |word: &&str| word.len() > 3 && word.starts_with(char::is_uppercase);
+    inner.map(|(_, word)| word).filter(named).filter(|word| word.chars().all(char::is_alphabetic)).collect()
+}
+
 /// The commonest things in the text that are shaped like names, so that they are found in it as often.
 fn names(texts: &[String], language: &str) -> Vec<String> {
-    let mut counts = HashMap::<String, usize>::new();
+    let mut counts = HashMap::<&str, usize>::new();
     for text in texts {
-        let found: Vec<String> = match language {
-            "zh" => text
-                .split(['道', '曰'])
-                .map(|before| before.rsplit(|c| !prose::is_ideograph(c)).next().unwrap().to_owned())
-                .filter(|name| name.len() == 6)
-                .collect(),
-            _ => text
-                .split(" the ")
-                .flat_map(|run| {
-                    run.split(' ')
-                        .collect::<Vec<_>>()
-                        .windows(2)
-                        .filter(|pair| pair[0].ends_with(char::is_lowercase))
-                        .map(|pair| pair[1].to_owned())
-                        .collect::<Vec<_>>()
-                })
-                .filter(|word| {
-                    word.len() > 3 && word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic)
-                })
-                .collect(),
-        };
+        let found = if language == "zh" { speakers(text) } else { capitalised(text) };
         found.into_iter().for_each(|name| *counts.entry(name).or_default() += 1);
     }
     let mut names: Vec<_> = counts.into_iter().collect();
-    names.sort_by(|one, other| other.1.cmp(&one.1).then(one.0.cmp(&other.0)));
-    names.into_iter().map(|(name, _)| name).chain((0..).map(|number| format!("Extra{number}"))).take(CAST).collect()
+    names.sort_by(|one, other| other.1.cmp(&one.1).then(one.0.cmp(other.0)));
+    names
+        .into_iter()
+        .map(|(name, _)| name.to_owned())
+        .chain((0..).map(|number| format!("Extra{number}")))
+        .take(CAST)
+        .collect()
 }
 
 pub fn furnish(book: &Sandbox, language: &str) {
@@ -118,12 +117,4 @@ pub fn furnish(book: &Sandbox, language: &str) {
     book.git(&["add", "-A"]);
     book.git(&["-c", "user.name=A", "-c", "user.email=a@b", "commit", "-qm", "furnish"]);
     book.run("approve 1001").exits(0);
-    if let Some(folder) = std::env::var_os("KEEP") {
-        std::process::Command::new("cp")
-            .arg("-r")
-            .arg(&book.book)
-            .arg(std::path::Path::new(&folder).join(language))
-            .status()
-            .unwrap();
-    } //DBG
 }

@@ -36,7 +36,9 @@ pub(super) fn errand(context: &Context<'_>, errand: &Errand) -> Result<Exit> {
         Errand::Develop { priced, .. } => (Job::Develop, priced),
         Errand::Expand { chapter, priced } => (Job::Expand(*chapter), priced),
     };
-    if let Errand::Develop { premise: Some(premise), .. } = errand {
+    if let Errand::Develop { premise: Some(premise), .. } = errand
+        && !estimate
+    {
         story::state_premise(&store, context.author()?, premise)?;
     }
     if launch.background {

@@ -33,6 +33,7 @@ fn observant(request: &Request) -> Value {
     let text = request.prompt().split("<chapter>").nth(1).unwrap();
     let entry = |entity: &str, key: &str, value: &str, evidence: &str| json!({ "entity": entity, "key": key, "value": value, "evidence": evidence });
     let mut facts = vec![entry("Tobin", "life", "dead", "Tobin drowned at dawn"), entry("Tobin", "age", "40", "the")];
+    facts.extend(text.contains("not get up").then(|| entry("Oren", "fallen", "Fallen", "Oren did not get up")));
     facts.extend(
         text.contains("not get up").then(|| entry("the ferryman", "life", "dead", "oren did not get up, again")),
     );
@@ -64,7 +65,7 @@ fn values(list: &Value) -> Vec<String> {
 #[test]
 fn a_run_reads_what_came_before_and_keeps_only_what_the_text_bears_out() {
     let (book, server) = with_a_death();
-    book.run("run --chapters 2 --approve-cards").exits(0).says("2 more had no evidence");
+    book.run("run --chapters 2 --approve-cards").exits(0).says("3 more had no evidence");
     assert_eq!(server.requests("ledger").iter().map(|request| request.chapter).collect::<Vec<_>>(), [1, 2, 3]);
     assert_eq!(values(&book.json("ledger 1")["entries"]), ["Oren dead", "Mara the brass key"]);
     assert!(

@@ -26,7 +26,7 @@ fn every_sheet_opens_in_both_languages() {
             ("gw", "in every briefing", "每份简报都带"),
             ("gh", "was due by", "本应在"),
             ("gd", "plan for it", "排进计划"),
-            ("gp", "now at", "目前在"),
+            ("gp", "working towards", "正走向"),
             ("gk", "has no ledger", "还没有账本"),
             ("gx", "Nothing rests", "没有章节受到"),
         ] {
@@ -129,7 +129,7 @@ fn a_new_book_is_developed_and_its_lore_ruled_on() {
         .shows("world/harbour-law.md")
         .press("a")
         .shows("Applied P1");
-    terminal.press("gp").shows("now at chapter").press("jjjjjK").press(ENTER).shows("skipped by writer");
+    terminal.press("gp").shows("working towards chapter").press("jjjjjK").press(ENTER).shows("skipped by writer");
 
     book.write("world/guild.md", "# Guild\n- status: pending\n\nA front.\n");
     terminal.shows("pending Guild").press("gw").shows("Guild (pending)").press("ja").shows("Now canon: Guild");

@@ -35,12 +35,18 @@ fn is_covered(scene: &Scene, events: &str, body: &str, lexicon: &Lexicon) -> boo
     let share = |phrase: &str| {
         let terms = prose::terms(phrase, lexicon);
         let starts_a_word = |at: usize| !body[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
-        let found = terms.iter().filter(|term| memchr::memmem::find_iter(body.as_bytes(), term).any(starts_a_word));
+        let is_here = |term: &&String| {
+            body.contains(*term) && (!term.is_ascii() || body.match_indices(*term).any(|(at, _)| starts_a_word(at)))
+        };
+        let found = terms.iter().filter(is_here);
         (!terms.is_empty()).then(|| found.count() as f64 / terms.len() as f64)
     };
     let enough = lexicon.language.pick(ENGLISH, CHINESE);
     scene.names.iter().any(|name| share(name) > Some(0.6))
-        || [events.lines().next().unwrap_or_default(), events]
-            .iter()
+        || events
+            .split_once('\n')
+            .map(|(first, _)| first)
+            .into_iter()
+            .chain([events])
             .any(|events| share(events).is_none_or(|share| share >= enough))
 }

@@ -1,6 +1,6 @@
 //! Nobody is described as they were before something changed.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::{Case, Finding, Rule};
 use crate::gate::Severity;
@@ -21,24 +21,26 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     if memory.tracks.is_empty() {
         return Ok(());
     }
-    let (places, mut lowered) = (PLACES.map(Key::of), None);
-    for person in roster.named_by(&case.features.mentions).collect::<BTreeSet<_>>() {
-        let key = roster.key_of(person);
+    let places = PLACES.map(Key::of);
+    let mut paragraphs = BTreeMap::<PersonId, Vec<usize>>::new();
+    for mention in &case.features.mentions {
+        if let Some(((person, _), at)) =
+            roster.meaning(mention.name).zip(case.features.paragraph_at(mention.span.start))
+        {
+            paragraphs.entry(person).or_default().push(at);
+        }
+    }
+    for (person, mut naming) in paragraphs {
+        naming.dedup();
+        let (key, mut passages) = (roster.key_of(person), None);
         let tracks = memory.about(key).filter(|track| track.steps.len() > 1 && track.slot.subject == key);
         for track in tracks.filter(|track| !track.slot.is_life() && !places.contains(&track.slot.key)) {
             let Some((old, now)) = superseded(track, case) else { continue };
-            let text = match &lowered {
-                Some(text) => text,
-                None => lowered.insert(case.text()?.to_ascii_lowercase()),
-            };
-            let wording = old.claim.value.to_ascii_lowercase();
-            let mut places =
-                memchr::memmem::find_iter(text.as_bytes(), &wording).map(|at| Span::new(at..at + wording.len()));
-            let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
             let text = case.text()?;
-            if let Some(span) =
-                places.find(|&span| is_said_of(case, text, span, [Some(person), other], &now.claim.value))
-            {
+            let passages = passages.get_or_insert_with(|| Passages::of(case, text, &naming));
+            let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
+            let is_said = |&span: &Span| is_said_of(case, text, span, [Some(person), other], &now.claim.value);
+            if let Some(span) = passages.find(&old.claim.value.to_ascii_lowercase()).find(is_said) {
                 let (topic, was) = (now.claim.topic(), &old.claim.value);
                 let message = msg!(
                     "finding.stale_state",
@@ -53,6 +55,34 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The paragraphs that name somebody, in lower case, end to end.
+struct Passages {
+    text: String,
+    /// Where each starts here and in the chapter.
+    starts: Vec<(usize, usize)>,
+}
+
+impl Passages {
+    fn of(case: &Case<'_>, chapter: &str, paragraphs: &[usize]) -> Self {
+        let (mut text, mut starts) = (String::new(), Vec::new());
+        for span in paragraphs.iter().map(|&index| case.features.paragraphs[index].span) {
+            starts.push((text.len(), span.start.byte()));
+            text.extend([span.of(chapter), "\n"]);
+        }
+        text.make_ascii_lowercase();
+        Self { text, starts }
+    }
+
+    fn find<'a>(&'a self, wording: &'a str) -> impl Iterator<Item = Span> + 'a {
+        // Nearly always absent, and asking that alone needs no searcher built.
+        let found = self.text.contains(wording).then(|| self.text.match_indices(wording));
+        found.into_iter().flatten().map(|(at, _)| {
+            let (here, there) = self.starts[self.starts.partition_point(|(here, _)| *here <= at) - 1];
+            Span::new(there + at - here..there + at - here + wording.len())
+        })
+    }
 }
 
 /// The value before the present one, unless this chapter's own ledger has something to say.

@@ -238,5 +238,12 @@ fn verified(claim: &Claim, text: &str, quotable: &Quotable, roster: &Roster, lan
     let fields: Vec<_> = fields.collect();
     let mut claim = Claim::read(claim.kind(), fields.iter().map(|(name, value)| (*name, value.as_str()))).ok()?;
     claim.hand = Hand::Keeper;
-    Some(claim)
+    Some(claim).filter(says_something)
+}
+
+/// A weak model fills a form by copying one field into the next.
+fn says_something(claim: &Claim) -> bool {
+    let fields = [&claim.subject, &claim.other, &claim.key, &claim.value].map(|field| crate::prose::Key::of(field));
+    let filled: Vec<_> = fields.iter().filter(|field| !field.is_empty()).collect();
+    filled.iter().collect::<BTreeSet<_>>().len() == filled.len()
 }

@@ -78,7 +78,9 @@ impl Desk {
             Action::Record | Action::Ledger => self.chapter_id().is_some(),
             Action::Refresh => {
                 is_free(Lane::Errand)
-                    && (self.ledger_in_hand().is_some() || self.entry(|item| *item == Item::Ledgers).is_some())
+                    && (self.ledger_in_hand().is_some()
+                        || self.entry(|item| *item == Item::Ledgers).is_some()
+                        || matches!(self.subject, Some(Subject::Sheet(Topic::Upkeep | Topic::Concerns(_)))))
             }
             Action::Backfill => is_free(Lane::Backfill) && overview.unread > 0,
             Action::Digest => is_free(Lane::Errand) && overview.length > 0,

@@ -28,10 +28,10 @@ impl Quote {
     pub fn of(store: &Store, job: &Job, folders: &Folders) -> Result<Self> {
         let snapshot = store.snapshot()?;
         let book: &dyn Book = &snapshot;
-        let terms = Config::load(folders)?.terms(if matches!(job, Job::Develop | Job::Expand(_)) {
-            Role::Outliner
-        } else {
-            Role::Keeper
+        let terms = Config::load(folders)?.terms(match job {
+            Job::Develop | Job::Expand(_) => Role::Outliner,
+            Job::Polish(_) => Role::Writer,
+            _ => Role::Keeper,
         })?;
         let (free, chapters): (Vec<_>, Vec<_>) = match job {
             Job::Refresh { chapters, again } => keeper::to_refresh(book, chapters, *again)?
@@ -55,6 +55,7 @@ impl Quote {
                 stretches.dedup();
                 stretches.into_iter().map(Step::Recap).collect()
             }
+            Job::Polish(_) => Vec::new(),
             _ => vec![Step::Outline],
         };
         let text: Tokens = book
@@ -71,8 +72,21 @@ impl Quote {
                 output: Tokens::new(1200),
             },
         };
-        let estimate: Estimate =
-            chapters.iter().map(|&id| extract::estimate(book, id, terms.context)).chain(steps.iter().map(step)).sum();
+        let polish = if let Job::Polish(id) = job {
+            book.prose_path(*id).and_then(|path| book.features(path).ok())
+        } else {
+            None
+        };
+        let polish = polish.map(|features| {
+            let chapter = Tokens::of_length(features.length, book.settings().language);
+            Estimate { calls: 1, input: chapter + book.settings().briefing.min(text), output: chapter.percent(50) }
+        });
+        let estimate: Estimate = chapters
+            .iter()
+            .map(|&id| extract::estimate(book, id, terms.context))
+            .chain(steps.iter().map(step))
+            .chain(polish)
+            .sum();
         let cost = terms.price.map(|price| {
             (estimate.input.count() as f64 * price.input + estimate.output.count() as f64 * price.output) / 1e6
         });

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::journal::{Event, Journal};
 use super::process::Stop;
 use super::session::{Models, Session};
-use super::{groundwork, keeper, outliner, rolling};
+use super::{groundwork, keeper, outliner, polish, rolling};
 use crate::gate::Chain;
 use crate::message::{AtPath, Error, ErrorKind, Message, Result};
 use crate::plan::Cursor;
@@ -32,6 +32,7 @@ pub enum Job {
     Digest,
     Develop,
     Expand(ChapterId),
+    Polish(ChapterId),
 }
 
 crate::named_enum! {
@@ -42,6 +43,7 @@ crate::named_enum! {
         Digest = "digest",
         Develop = "develop",
         Expand = "expand",
+Polish = "polish",
     }
 }
 
@@ -60,6 +62,7 @@ impl Job {
             Self::Digest => JobKind::Digest,
             Self::Develop => JobKind::Develop,
             Self::Expand(_) => JobKind::Expand,
+            Self::Polish(_) => JobKind::Polish,
         }
     }
 
@@ -149,6 +152,7 @@ pub fn run(
             Job::Digest => groundwork::digest(&mut session).await,
             Job::Develop => groundwork::develop(&mut session).await,
             Job::Expand(id) => outliner::expand(&mut session, *id).await,
+            Job::Polish(id) => polish::polish(&mut session, *id).await,
         };
         Ok(finish(session, job, ending))
     });

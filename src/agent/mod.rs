@@ -7,6 +7,7 @@ mod job;
 pub mod journal;
 mod keeper;
 mod outliner;
+mod polish;
 pub mod process;
 mod repair;
 mod rolling;

@@ -27,7 +27,7 @@ fn arguments(job: &Job) -> Vec<String> {
         }
         Job::Backfill { chapters } => count(chapters).into_iter().collect(),
         Job::Digest | Job::Develop => Vec::new(),
-        Job::Expand(id) => vec![id.to_string()],
+        Job::Expand(id) | Job::Polish(id) => vec![id.to_string()],
     };
     [job.kind().id(), "--background", "--yes"].map(str::to_owned).into_iter().chain(own).collect()
 }

@@ -8,7 +8,7 @@ use crate::model::{Finish, Reply};
 use crate::msg;
 use crate::ops::agent::{self, Basis, Landed, Repair};
 use crate::plan::briefing::{Briefing, Purpose};
-use crate::plan::edits::{self, Candidate};
+use crate::plan::edits::{self, Aim, Candidate};
 use crate::plan::goals::Goals;
 use crate::plan::ladder::{self, Step};
 use crate::plan::prompt::{Prompt, Task};
@@ -16,7 +16,7 @@ use crate::prose::{Tokens, diff};
 use crate::story::{ChapterId, Folder, Revision, Source, Status, Strategy};
 
 /// The words that say what to mend.
-const GOALS: Tokens = Tokens::new(400);
+pub(super) const GOALS: Tokens = Tokens::new(400);
 
 /// A version that an attempt produced.
 struct Tried {
@@ -34,7 +34,7 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
         return Ok(Landed::InPlace);
     };
     let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Discarded, ""))?;
-    let tried = match edits::sift(chain, &basis.text, &before, &edits::deletions(&before, &basis.text))? {
+    let tried = match edits::sift(chain, &basis.text, &before, &edits::deletions(&before, &basis.text), Aim::Repair)? {
         Some(candidate) => Tried { strategy: Strategy::Tidy, candidate, kept: true, reply: String::new() },
         None => {
             // Room for the draft and its new paragraphs, or else for a whole new chapter.
@@ -112,6 +112,20 @@ fn judged(chain: &Chain<'_>, id: ChapterId, text: String) -> Result<Candidate> {
     Ok(Candidate { report: chain.check_candidate(id, &text)?, text })
 }
 
+pub(super) fn edits_of(
+    chain: &Chain<'_>,
+    basis: &Basis,
+    goals: &Goals,
+    prompt: &Prompt,
+    reply: &Reply,
+) -> Result<Vec<diff::Hunk>> {
+    let mut edits = edits::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
+    // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
+    edits.pop_if(|_| reply.finish != Finish::Complete);
+    edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));
+    Ok(edits)
+}
+
 /// The best subset of the reply's edits. Failing that, all of them, for the author to see.
 fn spans(
     chain: &Chain<'_>,
@@ -121,11 +135,8 @@ fn spans(
     prompt: &Prompt,
     reply: &Reply,
 ) -> Result<(Candidate, bool)> {
-    let mut edits = edits::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
-    // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
-    edits.pop_if(|_| reply.finish != Finish::Complete);
-    edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));
-    match edits::sift(chain, &basis.text, before, &edits)? {
+    let edits = edits_of(chain, basis, goals, prompt, reply)?;
+    match edits::sift(chain, &basis.text, before, &edits, Aim::Repair)? {
         Some(best) => Ok((best, true)),
         None => Ok((judged(chain, basis.id, diff::apply(&basis.text, &edits))?, false)),
     }

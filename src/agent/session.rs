@@ -56,7 +56,7 @@ impl Models {
 pub fn role_for(task: Task) -> Role {
     match task {
         Task::Outline | Task::Develop => Role::Outliner,
-        Task::Draft | Task::Repair => Role::Writer,
+        Task::Draft | Task::Repair | Task::Polish => Role::Writer,
         Task::Ledger | Task::Recap | Task::World | Task::Digest => Role::Keeper,
     }
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::prose::{Shelving, Tuning};
 use super::story::{Errand, Look, Ruling};
 use crate::prose::{Language, narrow};
 use crate::story::{Channel, ChapterId, RevisionId};
@@ -123,6 +124,10 @@ pub enum Command {
     Errand(Errand),
     #[command(flatten)]
     Ruling(Ruling),
+    #[command(flatten)]
+    Tuning(Tuning),
+    /// Keep reference books, and set this one beside them; no model sees them
+    Library(Shelving),
 }
 
 #[derive(Debug, Args)]
@@ -167,6 +172,12 @@ pub struct Check {
     /// Analyse every chapter afresh
     #[arg(long)]
     pub no_cache: bool,
+    /// Also review by this platform's rules of thumb: qidian, fanqie, jinjiang, qimao or feilu
+    #[arg(long, value_name = "NAME")]
+    pub platform: Option<String>,
+    /// Also look for words that moderation may stop at
+    #[arg(long)]
+    pub sensitivity: bool,
 }
 
 #[derive(Debug, Args)]
@@ -212,6 +223,12 @@ fn language(tag: &str) -> Result<Language, &'static str> {
 
 pub(super) fn chapter(text: &str) -> Result<ChapterId, &'static str> {
     text.parse().map_err(|_| "give a chapter such as 12 or 45a")
+}
+
+/// One chapter, or a range such as 1-20.
+pub(super) fn chapters(text: &str) -> Result<Vec<ChapterId>, &'static str> {
+    let range = || Some(hunks(text).ok()?.into_iter().map(|number| ChapterId::numbered(number as u32)).collect());
+    chapter(text).ok().map(|id| vec![id]).or_else(range).ok_or("give chapters such as 3,7 or 1-20")
 }
 
 fn revision(text: &str) -> Result<RevisionId, &'static str> {

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::args::Check;
 use super::{Context, Exit, Output};
-use crate::gate::{Chain, Finding, Report, Rule, Severity, StyleStatus};
+use crate::gate::{self, Chain, Finding, Report, Rule, Severity, Strength, StyleStatus};
 use crate::message::{Message, Result};
 use crate::ops::inspect;
 use crate::plan::unlock_of;
 use crate::present::Entrance;
+use crate::prose::{Dimension, Hook, Sign};
 use crate::store::read_outside;
-use crate::story::{Band, Metric};
+use crate::story::{Band, Book, Metric, Reviews, Role};
 use crate::{failed, msg};
 
 #[derive(Serialize)]
@@ -31,6 +32,10 @@ pub(super) struct ChapterJson<'a> {
     length: u32,
     metrics: BTreeMap<Metric, f64>,
     style: StyleJson,
+    ai_smell: SmellJson,
+    hook: Option<Hook>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    platform: Option<Value>,
     findings: Vec<FindingJson<'a>>,
 }
 
@@ -38,7 +43,18 @@ pub(super) struct ChapterJson<'a> {
 struct StyleJson {
     status: StyleStatus,
     baseline: usize,
+    profile: Role,
     bands: BTreeMap<Metric, Band>,
+    voice_distance: Option<f64>,
+    axes: BTreeMap<Metric, f64>,
+    moods: Vec<Sign>,
+}
+
+#[derive(Serialize)]
+struct SmellJson {
+    score: u32,
+    level: Strength,
+    dimensions: BTreeMap<Dimension, u32>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +65,8 @@ struct FindingJson<'a> {
     message: String,
     next: Option<String>,
     evidence: &'a str,
+    /// The bytes that it points at, in the text with no BOM and `\n` line ends.
+    spans: Vec<[usize; 2]>,
 }
 
 pub(super) fn chapter_json<'a>(out: &Output, report: &'a Report) -> ChapterJson<'a> {
@@ -59,6 +77,7 @@ pub(super) fn chapter_json<'a>(out: &Output, report: &'a Report) -> ChapterJson<
         message: out.words.say(&finding.message),
         next: out.words.next_step(&finding.message, Entrance::CommandLine),
         evidence: &finding.evidence,
+        spans: finding.spans.iter().map(|span| [span.start.byte(), span.end.byte()]).collect(),
     };
     let bands = Metric::STYLE.iter().filter_map(|&metric| Some((metric, report.band(metric)?))).collect();
     ChapterJson {
@@ -67,7 +86,28 @@ pub(super) fn chapter_json<'a>(out: &Output, report: &'a Report) -> ChapterJson<
         title: &report.features.title,
         length: report.features.length,
         metrics: Metric::STYLE.iter().map(|&metric| (metric, report.metrics.get(metric))).collect(),
-        style: StyleJson { status: report.style.status, baseline: report.style.baseline, bands },
+        style: StyleJson {
+            status: report.style.status,
+            baseline: report.style.baseline,
+            profile: report.role,
+            bands,
+            voice_distance: report.style.voice.as_ref().map(|_| report.metrics.get(Metric::Voice)),
+            axes: Metric::AXES.map(|axis| (axis, report.metrics.get(axis))).into(),
+            moods: gate::moods(&report.features).into_iter().take(3).map(|(mood, _)| mood).collect(),
+        },
+        ai_smell: SmellJson {
+            score: report.smell.score as u32,
+            level: report.smell.strength,
+            dimensions: Dimension::ALL
+                .iter()
+                .map(|&dimension| (dimension, report.smell.of_dimension(dimension) as u32))
+                .collect(),
+        },
+        hook: report.features.texture.hook.map(|(hook, _)| hook),
+        platform: report
+            .review
+            .as_ref()
+            .map(|review| json!({ "name": review.platform, "score": review.score(), "passed": review.passes() })),
         findings: report.findings.iter().map(finding).collect(),
     }
 }
@@ -83,7 +123,9 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
     let out = &context.out;
     let store = if check.no_cache { context.store()?.without_cache() } else { context.store()? };
     let snapshot = store.snapshot()?;
-    let chain = Chain::new(&snapshot);
+    let own = snapshot.settings().reviews.clone();
+    let sensitive = if check.sensitivity { Sign::SENSITIVE.to_vec() } else { own.sensitive };
+    let chain = Chain::reviewing(&snapshot, Reviews { platform: check.platform.clone().or(own.platform), sensitive });
     let judged: Vec<(String, Result<Report>)> = match (&check.file, &check.ids[..]) {
         (Some(file), &[id]) => {
             vec![(file.display().to_string(), Ok(inspect::check_as(&chain, id, &read_outside(file)?)?))]
@@ -145,7 +187,7 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
 }
 
 fn metric_lines(out: &Output, report: &Report) -> Vec<String> {
-    let line = |&metric: &Metric| {
+    let line = |metric: Metric| {
         let band = report.band(metric).map(|band| format!("{}–{}", metric.format(band.low), metric.format(band.high)));
         format!(
             "{:>8}  {:<13} {}",
@@ -155,5 +197,13 @@ fn metric_lines(out: &Output, report: &Report) -> Vec<String> {
         )
     };
     let unjudged = (report.style.status == StyleStatus::NoBaseline).then(|| out.words.say(&msg!("check.no_baseline")));
-    Metric::ALL.iter().map(line).chain(unjudged).collect()
+    let review = report.review.iter().map(|review| {
+        format!(
+            "{:>8}  {:<13} {}",
+            review.score(),
+            "70–100",
+            out.words.say(&msg!("sheet.review", name = &review.platform))
+        )
+    });
+    report.measured().map(line).chain(review).chain(unjudged).collect()
 }

@@ -63,6 +63,9 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
             )
         }
         Command::Ruling(ruling) => rule(store, author, ruling)?,
+        Command::Tuning(tuning) => {
+            tuning.apply(store, author).map(|done| (done.clone(), json!({ "message": out.words.say(&done) })))?
+        }
         other => return Err(failed!("error.internal", cause = format!("{other:?}"))),
     };
     out.tell(&done);

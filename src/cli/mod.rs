@@ -6,6 +6,7 @@ mod create;
 mod decide;
 mod diff;
 mod output;
+mod prose;
 mod report;
 mod run;
 mod sheet;
@@ -102,6 +103,7 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Log { limit } => report::log(context, *limit),
         Command::Doctor => report::doctor(context),
         Command::Look(look) => sheet::show(context, &look.topic()),
+        Command::Library(shelving) => prose::library(context, shelving),
         Command::Errand(errand) => run::errand(context, errand),
         decision => decide::decide(context, decision),
     }

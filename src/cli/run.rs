@@ -35,6 +35,7 @@ pub(super) fn errand(context: &Context<'_>, errand: &Errand) -> Result<Exit> {
         Errand::Digest(priced) => (Job::Digest, priced),
         Errand::Develop { priced, .. } => (Job::Develop, priced),
         Errand::Expand { chapter, priced } => (Job::Expand(*chapter), priced),
+        Errand::Polish { chapter, priced } => (Job::Polish(*chapter), priced),
     };
     if let Errand::Develop { premise: Some(premise), .. } = errand
         && !estimate

@@ -10,19 +10,23 @@ use crate::plan::debt::Among;
 use crate::present::Entrance;
 
 pub(super) fn show(context: &Context<'_>, topic: &Topic) -> Result<Exit> {
-    let (store, out) = (context.store()?, &context.out);
+    let store = context.store()?;
     let snapshot = store.snapshot()?;
     let sheet = Sheet::of(&Chain::new(&snapshot), topic)?;
-    if out.json {
-        out.document(&document(context, &sheet));
-    } else {
-        out.line(&text(context, &sheet));
-    }
-    Ok(match topic {
-        _ if sheet.rows.iter().any(|row| row.section == Section::Errors) => Exit::Failed,
-        Topic::Concerns(Among::Health) if sheet.rows.iter().any(|row| row.tone == Tone::Bad) => Exit::Stopped,
-        _ => Exit::Done,
+    let is_ill = *topic == Topic::Concerns(Among::Health) && sheet.rows.iter().any(|row| row.tone == Tone::Bad);
+    Ok(match print(context, &sheet) {
+        Exit::Done if is_ill => Exit::Stopped,
+        exit => exit,
     })
+}
+
+pub(super) fn print(context: &Context<'_>, sheet: &Sheet) -> Exit {
+    if context.out.json {
+        context.out.document(&document(context, sheet));
+    } else {
+        context.out.line(&text(context, sheet));
+    }
+    if sheet.rows.iter().any(|row| row.section == Section::Errors) { Exit::Failed } else { Exit::Done }
 }
 
 fn text(context: &Context<'_>, sheet: &Sheet) -> String {

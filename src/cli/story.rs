@@ -1,4 +1,4 @@
-//! The arguments of the commands about the story's memory.
+//! The arguments of the commands about the story and its prose.
 
 use std::num::NonZeroUsize;
 
@@ -58,6 +58,15 @@ pub enum Look {
     Debt,
     /// Show the nine stages, and what each lacks
     Stages,
+    /// Show a chapter's style: metrics, voice, axes, AI smell, moods and hook
+    Style {
+        #[arg(value_parser = chapter)]
+        chapter: ChapterId,
+    },
+    /// Diagnose the first three chapters
+    Opening,
+    /// List the phrases, gestures and endings that recent chapters keep using
+    Habits,
     /// Show a question that waits for you
     Decision {
         #[arg(value_parser = decision)]
@@ -79,6 +88,9 @@ impl Look {
             Self::Health { backfill } => Topic::Concerns(if *backfill { Among::Backfill } else { Among::Health }),
             Self::Debt => Topic::Concerns(Among::Debt),
             Self::Stages => Topic::Stages,
+            Self::Style { chapter } => Topic::Style(*chapter),
+            Self::Opening => Topic::Opening,
+            Self::Habits => Topic::Habits,
             Self::Decision { id } => Topic::Decision(*id),
         }
     }
@@ -110,6 +122,13 @@ pub enum Errand {
     Develop {
         /// One line, which is added to premise.md
         premise: Option<String>,
+        #[command(flatten)]
+        priced: Priced,
+    },
+    /// Propose new wording for the paragraphs that advisory checks point at
+    Polish {
+        #[arg(value_parser = chapter)]
+        chapter: ChapterId,
         #[command(flatten)]
         priced: Priced,
     },

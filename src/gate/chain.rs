@@ -6,13 +6,16 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::style::Sample;
-use super::{Finding, Metrics, Rule, Style, cast_faults};
+use super::baseline::Baseline;
+use super::{Finding, Metrics, Review, Rule, Smell, Strength, Style, cast_faults};
 use crate::failed;
 use crate::message::{Error, Message, Result};
 use crate::prose::{Features, Fingerprint, Lexicon, Quotable, Span};
 use crate::story::ledger::Claim;
-use crate::story::{self, Band, Book, BookPath, Card, ChapterId, Folder, Metric, Origin, PersonId, Provenance, Window};
+use crate::story::{
+    self, Band, Book, BookPath, Card, ChapterId, Exemptions, FindingId, Folder, Metric, Origin, PersonId, Platform,
+    Provenance, Reviews, Role, Scope, Window,
+};
 
 #[derive(Debug, Clone)]
 pub struct Report {
@@ -21,8 +24,13 @@ pub struct Report {
     pub window: Window,
     pub metrics: Metrics,
     pub style: Style,
+    pub smell: Smell,
+    pub role: Role,
+    pub review: Option<Review>,
     /// The gravest first, then in reading order.
     pub findings: Vec<Finding>,
+    /// Those that the author has marked as intended.
+    pub waived: Vec<Finding>,
     /// Malformed files that the judgement needed. With any, a pass means nothing.
     pub unread: Vec<Error>,
 }
@@ -38,6 +46,19 @@ impl Report {
 
     pub fn is_blocked(&self) -> bool {
         self.blocks().next().is_some()
+    }
+
+    /// The metrics that have a value: the voice distance needs a baseline, and the smell enough text.
+    pub fn measured(&self) -> impl Iterator<Item = Metric> {
+        Metric::ALL.iter().copied().filter(|&metric| match metric {
+            Metric::Voice => self.style.voice.is_some(),
+            Metric::Smell => self.smell.strength != Strength::Unjudged,
+            _ => true,
+        })
+    }
+
+    pub fn is_outside(&self, metric: Metric) -> bool {
+        self.band(metric).is_some_and(|band| band.excess(self.metrics.get(metric)) > 0.0)
     }
 
     pub fn band(&self, metric: Metric) -> Option<Band> {
@@ -77,6 +98,18 @@ impl Case<'_> {
         }
     }
 
+    /// The chapters before this one that have text, the nearest first.
+    pub fn earlier(&self) -> impl Iterator<Item = &Features> {
+        let written = self.chain.book.written();
+        let before = &written[..written.partition_point(|one| one.id < self.report.id)];
+        before.iter().rev().filter_map(|one| one.features.as_deref().ok())
+    }
+
+    /// Whether there is enough text for a verdict on how it is written.
+    pub fn is_sample(&self) -> bool {
+        self.features.tokens >= self.lexicon.sizes.sample
+    }
+
     /// The entries of the chapter's own ledger that this very text bears out, with their lines.
     pub fn claims(&self) -> Result<Vec<(u32, &Claim)>> {
         let Some(page) = self.chain.book.memory().page(self.report.id) else { return Ok(Vec::new()) };
@@ -99,7 +132,10 @@ impl Case<'_> {
 
 /// What judging one chapter needs from the others.
 struct Context {
-    samples: Vec<Sample>,
+    baseline: Baseline,
+    rules: Vec<Rule>,
+    platform: Option<Platform>,
+    waivers: FxHashMap<ChapterId, Vec<FindingId>>,
     first_use: FxHashMap<Fingerprint, ChapterId>,
     provenance: FxHashMap<ChapterId, Provenance>,
     first_mention: FxHashMap<PersonId, ChapterId>,
@@ -107,13 +143,19 @@ struct Context {
 
 pub struct Chain<'a> {
     pub book: &'a dyn Book,
+    pub(super) reviews: Reviews,
     context: OnceLock<Result<Context>>,
     first_casting: OnceLock<Result<FxHashMap<PersonId, ChapterId>>>,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(book: &'a dyn Book) -> Self {
-        Self { book, context: OnceLock::new(), first_casting: OnceLock::new() }
+        Self::reviewing(book, book.settings().reviews.clone())
+    }
+
+    /// With other opt-in checks than the book's own.
+    pub fn reviewing(book: &'a dyn Book, reviews: Reviews) -> Self {
+        Self { book, reviews, context: OnceLock::new(), first_casting: OnceLock::new() }
     }
 
     pub(super) fn first_mention(&self, person: PersonId) -> Result<Option<ChapterId>> {
@@ -134,7 +176,7 @@ impl<'a> Chain<'a> {
     }
 
     fn context(&self) -> Result<&Context> {
-        self.context.get_or_init(|| gather(self.book)).as_ref().map_err(Clone::clone)
+        self.context.get_or_init(|| gather(self.book, &self.reviews)).as_ref().map_err(Clone::clone)
     }
 
     pub(super) fn first_use(&self, fingerprint: Fingerprint) -> Option<ChapterId> {
@@ -199,18 +241,24 @@ impl<'a> Chain<'a> {
         let settings = self.book.settings();
         let lexicon = self.book.lexicon();
         let card = self.book.card(id)?;
-        let role = card.as_ref().map(|card| card.role).unwrap_or_default();
-        let samples = &self.context()?.samples;
+        let (context, role, smell) = (self.context()?, Role::of(id, card.as_ref()), Smell::of(&features, lexicon));
+        let mut metrics = Metrics::of(&features, &smell);
+        let style = match features.tokens < lexicon.sizes.sample {
+            true => Style::UNJUDGED,
+            false => Style::judge(&context.baseline.around(id), &features, &metrics, role),
+        };
+        metrics.set_voice(style.voice.as_ref().map_or(0.0, |voice| voice.distance));
+        let platform = context.platform.as_ref().filter(|_| features.tokens >= lexicon.sizes.sample);
         let mut report = Report {
             id,
             window: card.as_ref().map_or(settings.length, |card| card.window(settings.length)),
-            metrics: Metrics::of(&features),
-            style: if features.tokens < lexicon.sizes.sample {
-                Style::UNJUDGED
-            } else {
-                Style::judge(samples, id, &features, role)
-            },
+            review: platform.map(|platform| Review::of(platform, id, &features, &metrics, lexicon.language)),
+            metrics,
+            style,
+            smell,
+            role,
             findings: Vec::new(),
+            waived: Vec::new(),
             unread: self.unread(id, card.as_ref()),
             features,
         };
@@ -224,32 +272,44 @@ impl<'a> Chain<'a> {
             text,
         };
         let mut findings = Vec::new();
-        for rule in Rule::ALL {
+        for rule in &context.rules {
             rule.judge(&case, &mut findings)?;
         }
         for finding in &mut findings {
             finding.line = finding.spans.first().map_or(1, |span| report.features.line_at(span.start));
         }
         findings.sort_by_key(|finding| (finding.severity, finding.line));
+        if let Some(waivers) = context.waivers.get(&id) {
+            report.waived = findings.extract_if(.., |one| !one.blocks() && waivers.contains(&one.id())).collect();
+        }
         report.findings = findings;
         Ok(report)
     }
 }
 
-fn gather(book: &dyn Book) -> Result<Context> {
+/// A record that can't be read waives nothing, and is reported by whatever needs its unlocks.
+fn waivers(book: &dyn Book) -> Result<FxHashMap<ChapterId, Vec<FindingId>>> {
+    let read = |path: &BookPath| {
+        let all = book.record::<Exemptions>(path).ok()??.all.into_iter();
+        let waived = all.filter(|one| one.scope == Scope::Waive).flat_map(|one| one.findings);
+        Some((path.stem().parse().ok()?, waived.collect()))
+    };
+    Ok(book.files(Exemptions::FOLDER)?.iter().filter_map(read).collect())
+}
+
+fn gather(book: &dyn Book, reviews: &Reviews) -> Result<Context> {
     let recorded: Vec<ChapterId> =
         book.files(Provenance::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect();
     let read =
         |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
     let provenance: FxHashMap<_, _> = recorded.par_iter().filter_map(read).collect::<Result<_>>()?;
-    let smallest = book.lexicon().sizes.sample;
     // Built now, since rules ask for it from inside the pool.
     book.memory();
     // An unreadable chapter is reported when it is checked, and does not stop the others.
     let readable = || book.written().iter().filter_map(|written| Some((written, written.features.as_deref().ok()?)));
     let mut first_use = FxHashMap::default();
     first_use.reserve(readable().map(|(_, features)| features.fingerprints.len()).sum());
-    let (mut samples, mut first_mention) = (Vec::new(), FxHashMap::default());
+    let mut first_mention = FxHashMap::default();
     for (written, features) in readable() {
         for &fingerprint in &features.fingerprints {
             first_use.entry(fingerprint).or_insert(written.id);
@@ -257,10 +317,15 @@ fn gather(book: &dyn Book) -> Result<Context> {
         for person in book.roster().named_by(&features.mentions) {
             first_mention.entry(person).or_insert(written.id);
         }
-        let by_author = provenance.get(&written.id).is_none_or(|provenance| provenance.origin == Origin::Author);
-        if written.folder == Folder::Chapters && by_author && features.tokens >= smallest {
-            samples.push(Sample::new(written.id, features));
-        }
     }
-    Ok(Context { samples, first_use, provenance, first_mention })
+    let by_author = |id| provenance.get(&id).is_none_or(|provenance: &Provenance| provenance.origin == Origin::Author);
+    Ok(Context {
+        baseline: Baseline::gather(book, by_author)?,
+        rules: Rule::unmuted(&book.settings().muted)?,
+        platform: reviews.platform.as_ref().map(|name| Platform::load(book, name)).transpose()?,
+        waivers: waivers(book)?,
+        first_use,
+        provenance,
+        first_mention,
+    })
 }

@@ -7,7 +7,7 @@ use crate::story::{Delta, Metric, Verdict};
 const WOBBLE: f64 = 0.1;
 
 pub fn deltas(before: &Report, after: &Report) -> Vec<Delta> {
-    let delta = |&metric: &Metric| {
+    let delta = |metric: Metric| {
         let band = after.band(metric).or(before.band(metric));
         let (before, after) = (before.metrics.get(metric), after.metrics.get(metric));
         let verdict = match band.map(|band| (band.excess(before), band.excess(after))) {
@@ -18,7 +18,7 @@ pub fn deltas(before: &Report, after: &Report) -> Vec<Delta> {
         };
         Delta { metric, before, after, band, verdict }
     };
-    Metric::ALL.iter().map(delta).collect()
+    after.measured().filter(|metric| before.measured().any(|own| own == *metric)).map(delta).collect()
 }
 
 /// Zero for a clean chapter. Each block costs 100 and more the further out it is; all advisory
@@ -32,6 +32,34 @@ pub fn failure_score(report: &Report) -> f64 {
         .map(|finding| finding.excess.min(1.0))
         .sum();
     ((blocks + drift) * 100.0).round() / 100.0 + 0.0
+}
+
+/// What a polish lowers: the smell, and each place that an advisory finding points at.
+pub fn roughness(report: &Report) -> f64 {
+    let worded = report.findings.iter().filter(|finding| finding.rule.is_of_wording() && finding.rule != Rule::Smell);
+    let places: usize = worded.map(|finding| finding.spans.len()).sum();
+    let unhooked = report.findings.iter().any(|finding| finding.rule == Rule::Hook);
+    report.smell.load() + 3.0 * (places + usize::from(unhooked)) as f64 + failure_score(report)
+}
+
+/// Cleaning can go too far and leave telegraphic prose, so no metric may leave its band for it, and
+/// neither the chapter nor its sentences may shrink much.
+pub fn is_polished(before: &Report, after: &Report) -> bool {
+    const KEPT: f64 = 0.85;
+    let is_kept = |metric| after.metrics.get(metric) >= KEPT * before.metrics.get(metric);
+    let pushed_out = after.style.outside(&after.metrics).any(|(metric, band)| {
+        band.excess(after.metrics.get(metric)) > band.excess(before.metrics.get(metric)) + WOBBLE
+    });
+    roughness(after) < roughness(before)
+        && new_blocks(before, after).is_empty()
+        && chatter(after) <= chatter(before)
+        && [Metric::Length, Metric::Sentence].into_iter().all(is_kept)
+        && !pushed_out
+}
+
+/// Chatter in mid-chapter only warns, but an edit that adds some has surely made it.
+fn chatter(report: &Report) -> usize {
+    report.findings.iter().filter(|finding| finding.rule == Rule::ModelChatter).count()
 }
 
 pub fn new_blocks<'a>(before: &Report, after: &'a Report) -> Vec<&'a Finding> {
@@ -50,8 +78,6 @@ pub fn is_improvement(before: &Report, after: &Report) -> bool {
         })
     };
     let eased = blocked_by(after) < blocked_by(before) && failure_score(after) < failure_score(before);
-    // Chatter in mid-chapter only warns, but a repair that adds some has surely made it.
-    let chatter = |report: &Report| report.findings.iter().filter(|finding| finding.rule == Rule::ModelChatter).count();
     eased
         && new_blocks(before, after).is_empty()
         && chatter(after) <= chatter(before)

@@ -1,7 +1,7 @@
 use super::Rule;
 use crate::message::Message;
 use crate::prose::Span;
-use crate::story::FindingId;
+use crate::story::{FindingId, Origin};
 
 crate::named_enum! {
     /// Ordered from the gravest.
@@ -13,6 +13,11 @@ crate::named_enum! {
 }
 
 impl Severity {
+    /// What the author wrote is how they write, so it is only pointed out.
+    pub(super) fn by_origin(origin: Origin) -> Self {
+        if origin == Origin::Model { Self::Warn } else { Self::Info }
+    }
+
     /// A block must be nearly always right, so doubt only warns.
     pub(super) fn block_if(certain: bool) -> Self {
         if certain { Self::Block } else { Self::Warn }
@@ -27,6 +32,8 @@ pub struct Finding {
     pub spans: Vec<Span>,
     pub line: u32,
     pub evidence: String,
+    /// What a model needs besides the words, to mend it. In the book's language.
+    pub hint: String,
     /// Its catalogue entry holds what is wrong and the way out.
     pub message: Message,
     /// How far out it is, where 1 is badly.
@@ -43,6 +50,7 @@ impl Finding {
             spans: Vec::new(),
             line: 1,
             evidence: String::new(),
+            hint: String::new(),
             message,
             excess: 0.0,
             removable: false,
@@ -51,6 +59,11 @@ impl Finding {
 
     pub(super) fn at(self, span: Span, evidence: &str) -> Self {
         Self { spans: vec![span], evidence: evidence.to_owned(), ..self }
+    }
+
+    /// One that is about these places, however many there are.
+    pub(super) fn over(self, spans: Vec<Span>, evidence: &str) -> Self {
+        Self { excess: spans.len() as f64 / 10.0, spans, evidence: evidence.to_owned(), ..self }
     }
 
     pub fn blocks(&self) -> bool {

@@ -1,64 +1,44 @@
-//! The eight style metrics, judged against the author's own variation.
+//! A chapter's metrics and voice, judged against the author's own variation.
 
-use crate::prose::{Cue, Features};
-use crate::story::{Band, ChapterId, Metric, Role};
+use super::baseline::{FEWEST, Sample};
+use super::{Metrics, Smell, VoiceGap};
+use crate::prose::{Cue, Features, Paragraph};
+use crate::story::{Band, Metric, Role};
 
-/// How many of the author's chapters make a baseline, at most and at least.
-const WINDOW: usize = 40;
-const FEWEST: usize = 4;
 /// A band reaches this many standard deviations to each side of the mean.
 const REACH: f64 = 3.0;
 /// One metric this far out, or this many out at all, fails the chapter.
 const FAR: f64 = 5.0;
 const MANY: usize = 3;
+/// An author's voice moves with the story, so by itself it warns late and fails later. Two lesser
+/// signs fail together: a somewhat other voice, and more AI smell than the author has. These are
+/// all in standard deviations.
+const UNUSUAL_VOICE: f64 = 4.0;
+const OTHER_VOICE: f64 = 8.0;
+const SOME_VOICE: f64 = 1.5;
+const SOME_SMELL: f64 = 1.0;
+const TOGETHER: f64 = 6.0;
 
 const COUNT: usize = Metric::ALL.len();
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Metrics([f64; COUNT]);
-
-impl Metrics {
-    pub fn of(features: &Features) -> Self {
-        let ratio = |part: u32, whole: u32| if whole == 0 { 0.0 } else { f64::from(part) / f64::from(whole) };
-        let density = |cue| 1000.0 * ratio(features.hits(cue), features.length);
-        let paragraphs = features.paragraphs.len() as u32;
-        Self(std::array::from_fn(|index| match Metric::ALL[index] {
-            Metric::Length => features.length.into(),
-            Metric::Sentence => ratio(features.length, features.sentences),
-            Metric::Paragraph => ratio(features.length, paragraphs),
-            Metric::Dialogue => ratio(features.dialogue_paragraphs, paragraphs),
-            Metric::Interior => density(Cue::Interior),
-            Metric::Action => density(Cue::Action),
-            Metric::Environment => density(Cue::Environment),
-            Metric::Exposition => density(Cue::Exposition),
-            Metric::Suspense => density(Cue::Suspense),
-        }))
-    }
-
-    /// Rounded as it is shown, so that what is judged is what the author sees.
-    pub fn get(&self, metric: Metric) -> f64 {
-        metric.round(self.0[metric as usize])
-    }
-}
-
 /// A scale on which a metric's spread does not depend on its size.
 #[derive(Clone, Copy)]
-enum Scale {
+pub(super) enum Scale {
     Log,
     Share,
     Root,
 }
 
 impl Scale {
-    fn of(metric: Metric) -> Self {
+    pub fn of(metric: Metric) -> Self {
         match metric {
-            Metric::Length | Metric::Sentence | Metric::Paragraph => Self::Log,
+            Metric::Length | Metric::Sentence | Metric::Paragraph | Metric::Syntax => Self::Log,
             Metric::Dialogue => Self::Share,
             _ => Self::Root,
         }
     }
 
-    fn onto(self, value: f64) -> f64 {
+    pub fn onto(self, value: f64) -> f64 {
         match self {
             Self::Log => value.max(1.0).ln(),
             Self::Share => value.sqrt().asin(),
@@ -81,6 +61,8 @@ fn noise(metric: Metric, features: &Features, usual: f64) -> f64 {
     let of = |count: f64| 1.0 / count.max(1.0).sqrt();
     let length = f64::from(features.length);
     match metric {
+        Metric::Syntax => (0.7 * of(features.sentences.into())).max(0.08),
+        Metric::Smell => 0.7,
         Metric::Length | Metric::Sentence => (0.7 * of(length / usual)).max(0.08),
         Metric::Paragraph => (0.8 * of(length / usual)).max(0.12),
         Metric::Dialogue => (0.5 * of(features.paragraphs.len() as f64)).max(0.08),
@@ -98,17 +80,15 @@ fn allowance(role: Role, metric: Metric) -> f64 {
     }
 }
 
-/// One of the author's chapters, ready to be part of a baseline.
-pub(super) struct Sample {
-    id: ChapterId,
-    scaled: [f64; COUNT],
-}
-
-impl Sample {
-    pub fn new(id: ChapterId, features: &Features) -> Self {
-        let Metrics(values) = Metrics::of(features);
-        Self { id, scaled: std::array::from_fn(|index| Scale::of(Metric::ALL[index]).onto(values[index])) }
-    }
+/// Whether the paragraphs with this cue happen in a scene, among speech, movement or a place.
+fn is_scene_bound(features: &Features, cue: Cue) -> bool {
+    let is_staged = |one: &Paragraph| one.cues.has(Cue::Action) || one.cues.has(Cue::Environment);
+    let is_bound = |one: &Paragraph| is_staged(one) || one.has_dialogue || one.cues.has(Cue::Interior);
+    let length = |test: &dyn Fn(&Paragraph) -> bool| -> f64 {
+        features.paragraphs.iter().filter(|one| test(one)).map(|one| f64::from(one.length)).sum()
+    };
+    length(&is_staged) >= 0.45 * f64::from(features.length)
+        && length(&|one| one.cues.has(cue) && is_bound(one)) >= 0.8 * length(&|one| one.cues.has(cue))
 }
 
 crate::named_enum! {
@@ -123,31 +103,39 @@ crate::named_enum! {
 #[derive(Debug, Clone, Copy, PartialEq)]
 struct Norm {
     band: Band,
-    /// The chapter's distance from the author's mean, in standard deviations.
-    distance: f64,
+    /// How far the chapter is above the author's mean, in standard deviations.
+    offset: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Style {
     pub status: StyleStatus,
-    /// How many chapters the baseline holds.
+    /// How many chapters or passages the baseline holds.
     pub baseline: usize,
+    pub voice: Option<VoiceGap>,
+    pub fails_on_metrics: bool,
+    /// How far past failing the voice is, where 1 is badly.
+    pub voice_excess: f64,
     norms: [Option<Norm>; COUNT],
 }
 
 impl Style {
-    pub(super) const UNJUDGED: Self = Self { status: StyleStatus::NoBaseline, baseline: 0, norms: [None; COUNT] };
+    pub(super) const UNJUDGED: Self = Self {
+        status: StyleStatus::NoBaseline,
+        baseline: 0,
+        voice: None,
+        fails_on_metrics: false,
+        voice_excess: 0.0,
+        norms: [None; COUNT],
+    };
 
-    /// Judges against the samples just before `id`, and those after it when there are too few.
-    pub(super) fn judge(samples: &[Sample], id: ChapterId, features: &Features, role: Role) -> Self {
-        let start = samples.partition_point(|sample| sample.id < id).saturating_sub(WINDOW);
-        let baseline: Vec<_> = samples[start..].iter().filter(|sample| sample.id != id).take(WINDOW).collect();
+    pub(super) fn judge(baseline: &[&Sample], features: &Features, metrics: &Metrics, role: Role) -> Self {
+        let mut style = Self { baseline: baseline.len(), ..Self::UNJUDGED };
         if baseline.len() < FEWEST {
-            return Self { baseline: baseline.len(), ..Self::UNJUDGED };
+            return style;
         }
-        let (count, metrics) = (baseline.len() as f64, Metrics::of(features));
-        let mut style = Self { status: StyleStatus::Pass, baseline: baseline.len(), ..Self::UNJUDGED };
-        for &metric in Metric::STYLE {
+        let count = baseline.len() as f64;
+        for &metric in Metric::ALL.iter().filter(|metric| !matches!(metric, Metric::Length | Metric::Voice)) {
             let values = || baseline.iter().map(|sample| sample.scaled[metric as usize]);
             let mean = values().sum::<f64>() / count;
             let variance = values().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
@@ -157,27 +145,66 @@ impl Style {
                 * (1.0 + 2.0 / count).sqrt()
                 * allowance(role, metric);
             let edge = |side: f64| metric.round(scale.back(mean + side * REACH * spread));
-            let distance = (scale.onto(metrics.get(metric)) - mean).abs() / spread;
-            style.norms[metric as usize] = Some(Norm { band: Band { low: edge(-1.0), high: edge(1.0) }, distance });
+            let offset = (scale.onto(metrics.get(metric)) - mean) / spread;
+            style.norms[metric as usize] = Some(Norm { band: Band { low: edge(-1.0), high: edge(1.0) }, offset });
         }
-        let outside = style.outside(&metrics).count();
-        if outside >= MANY || style.outside(&metrics).any(|(metric, _)| style.distance(metric) > FAR) {
-            style.status = StyleStatus::Fail;
-        } else if outside > 0 {
-            style.status = StyleStatus::Warn;
+        let voice = VoiceGap::of(baseline, features);
+        style.fails_on_metrics = style.is_far_out(features, metrics, role);
+        let (other, smell) = (voice.deviations(), style.offset(Metric::Smell));
+        let together = if other > SOME_VOICE && smell > SOME_SMELL { other + 1.5 * smell - TOGETHER } else { 0.0 };
+        style.voice_excess = together.max(other - OTHER_VOICE).max(0.0) / TOGETHER;
+        let high = Metric::Voice.round(voice.limit(if style.fails_on_voice() { SOME_VOICE } else { UNUSUAL_VOICE }));
+        style.norms[Metric::Voice as usize] =
+            Some(Norm { band: Band { low: 0.0, high }, offset: voice.deviations().max(0.0) });
+        let is_unusual = style.outside(metrics).next().is_some() || Metric::Voice.round(voice.distance) > high;
+        style.status = match (style.fails_on_metrics || style.fails_on_voice(), is_unusual) {
+            (true, _) => StyleStatus::Fail,
+            (false, true) => StyleStatus::Warn,
+            (false, false) => StyleStatus::Pass,
+        };
+        Self { voice: Some(voice), ..style }
+    }
+
+    /// A bridge is there to explain: within its scenes that only warns, and as a lecture it fails.
+    fn is_far_out(&self, features: &Features, metrics: &Metrics, role: Role) -> bool {
+        let mut outside = 0;
+        for (metric, _) in self.outside(metrics) {
+            let excess = match metric {
+                Metric::Exposition => Some(Cue::Exposition),
+                Metric::Suspense => Some(Cue::Suspense),
+                _ => None,
+            };
+            match excess.filter(|_| role == Role::Bridge && self.offset(metric) > 0.0) {
+                Some(cue) if is_scene_bound(features, cue) => {}
+                Some(Cue::Exposition) => return true,
+                _ if self.distance(metric) > FAR => return true,
+                _ => outside += 1,
+            }
         }
-        style
+        outside >= MANY
+    }
+
+    pub fn fails_on_voice(&self) -> bool {
+        self.voice_excess > 0.0
     }
 
     pub fn band(&self, metric: Metric) -> Option<Band> {
-        self.norms[metric as usize].map(|norm| norm.band)
+        match metric {
+            Metric::Smell => Some(Smell::BAND),
+            _ => self.norms[metric as usize].map(|norm| norm.band),
+        }
+    }
+
+    fn offset(&self, metric: Metric) -> f64 {
+        self.norms[metric as usize].map_or(0.0, |norm| norm.offset)
     }
 
     /// In standard deviations. Zero without a baseline.
     pub fn distance(&self, metric: Metric) -> f64 {
-        self.norms[metric as usize].map_or(0.0, |norm| norm.distance)
+        self.offset(metric).abs()
     }
 
+    /// Those of the eight metrics that are outside their bands.
     pub fn outside(&self, metrics: &Metrics) -> impl Iterator<Item = (Metric, Band)> {
         let banded = Metric::STYLE.iter().filter_map(|&metric| Some((metric, self.band(metric)?)));
         banded.filter(|&(metric, band)| band.excess(metrics.get(metric)) > 0.0)

@@ -79,6 +79,10 @@ fn propose(store: &Store, actor: Actor<'_>, basis: &Basis, revision: &Revision, 
     })
 }
 
+pub fn propose_polish(store: &Store, basis: &Basis, revision: &Revision, usage: Usage) -> Result<RevisionId> {
+    propose(store, Actor::Writer(basis.id), basis, revision, usage)
+}
+
 /// `expanded` is whether the outliner was filling out a thin card.
 pub fn write_card(store: &Store, basis: &Basis, text: &str, expanded: bool, usage: Usage) -> Result<Landed> {
     let actor = Actor::Outliner(basis.id);

@@ -5,10 +5,12 @@ pub mod create;
 pub mod drafts;
 pub mod inspect;
 pub mod ledgers;
+pub mod library;
 pub mod revisions;
 pub mod sheet;
 pub mod shelf;
 pub mod story;
+pub mod tuning;
 pub mod undo;
 
 use crate::story::ChapterId;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::gate::{self, Chain, Report};
 use crate::message::Result;
 use crate::prose::diff::{self, Hunk};
-use crate::prose::{self, LineKind, Span, narrow};
+use crate::prose::{self, LineKind, Names, Span, narrow};
 
 /// Past this many edits only the whole set is tried, which bounds the search.
 const MOST_TO_SIFT: usize = 40;
@@ -86,6 +86,24 @@ pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
     covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
 }
 
+/// Whether an edit names the same people and gives the same figures as what it replaces.
+pub fn keeps_facts(edit: &Hunk, draft: &str, names: &Names) -> bool {
+    let facts = |text: &str| {
+        let people = names.locate(text).into_iter().map(|mention| mention.span.of(text).to_owned());
+        let figures =
+            text.split(|c: char| !narrow(c).is_ascii_digit()).filter(|run| !run.is_empty()).map(str::to_owned);
+        people.chain(figures).collect::<BTreeSet<_>>()
+    };
+    diff::units(draft).get(edit.old.clone()).is_some_and(|old| facts(&old.join("\n")) == facts(&edit.new.join("\n")))
+}
+
+/// What edits are judged by.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Repair,
+    Polish,
+}
+
 /// A version of a draft, judged.
 pub struct Candidate {
     pub text: String,
@@ -94,14 +112,20 @@ pub struct Candidate {
 
 /// The best version that a subset of `edits` gives, if any improves on the draft. The search runs
 /// from both ends, since some edits help only together and others spoil the whole set.
-pub fn sift(chain: &Chain<'_>, draft: &str, before: &Report, edits: &[Hunk]) -> Result<Option<Candidate>> {
+pub fn sift(chain: &Chain<'_>, draft: &str, before: &Report, edits: &[Hunk], aim: Aim) -> Result<Option<Candidate>> {
     let mut best: Option<(f64, Candidate)> = None;
     let mut score = |kept: &[bool]| -> Result<f64> {
         let text = diff::apply(draft, edits.iter().zip(kept).filter(|(_, kept)| **kept).map(|(edit, _)| edit));
         let report = chain.check_candidate(before.id, &text)?;
-        let score = gate::failure_score(&report);
-        let spoiled = if gate::new_blocks(before, &report).is_empty() { 0.0 } else { 1e6 };
-        if gate::is_improvement(before, &report) && best.as_ref().is_none_or(|(lowest, _)| score < *lowest) {
+        let (score, is_better) = match aim {
+            Aim::Repair => (gate::failure_score(&report), gate::is_improvement(before, &report)),
+            Aim::Polish => (gate::roughness(&report), gate::is_polished(before, &report)),
+        };
+        let is_sound = is_better
+            || report.features.hash == before.features.hash
+            || (aim == Aim::Repair && gate::new_blocks(before, &report).is_empty());
+        let spoiled = if is_sound { 0.0 } else { 1e6 };
+        if is_better && best.as_ref().is_none_or(|(lowest, _)| score < *lowest) {
             best = Some((score, Candidate { text, report }));
         }
         Ok(score + spoiled)

@@ -1,15 +1,17 @@
-//! Turns a draft's blocks into measurable goals on numbered paragraphs.
+//! Turns a chapter's findings into measurable goals on numbered paragraphs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
 use crate::gate::{Finding, HiddenNames, Report, Rule};
-use crate::prose::{self, Line, LineKind, Span};
+use crate::prose::{self, Dimension, Line, LineKind, Span};
 use crate::story::Metric;
 
 const MOST_TO_GROW: usize = 8;
 const FOR_STYLE: usize = 5;
+const MOST_TO_POLISH: usize = 20;
+const MOST_QUOTED: usize = 12;
 
 /// What the prompt templates word. A model sees counts and evidence, never the cue lists.
 #[derive(Debug, Serialize)]
@@ -17,6 +19,7 @@ pub struct Goal {
     kind: &'static str,
     paragraphs: Vec<usize>,
     evidence: String,
+    hint: String,
     least: String,
     most: String,
 }
@@ -35,50 +38,139 @@ pub struct Goals {
 /// A paragraph's number and length.
 type Measured = (usize, u32);
 
-impl Goals {
-    /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat.
-    pub fn new(report: &Report, text: &str, attempt: usize, hidden: &HiddenNames<'_>) -> Self {
-        let lines: Vec<(usize, Line)> =
-            prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose).collect();
-        let sizes: Vec<Measured> = lines
-            .iter()
-            .zip(&report.features.paragraphs)
-            .map(|((number, _), paragraph)| (*number, paragraph.length))
-            .collect();
-        let under = |spans: &[Span]| {
-            lines
-                .iter()
-                .filter(|(_, line)| spans.iter().any(|span| span.overlaps(line.span)))
-                .map(|(number, _)| *number)
-                .collect()
-        };
-        let goal = |finding: &Finding| match (finding.rule, Metric::from_id(&finding.evidence)) {
-            (Rule::Length, _) => length_goal(report, &sizes, attempt),
-            (Rule::Style, Some(metric)) => {
-                style_goal(report, metric, longest(&sizes).take(FOR_STYLE).map(|(number, _)| number).collect())
+/// A text's paragraphs, numbered as hunks count them.
+struct Numbered<'a> {
+    text: &'a str,
+    lines: Vec<(usize, Line)>,
+    hidden: &'a HiddenNames<'a>,
+}
+
+impl<'a> Numbered<'a> {
+    fn new(text: &'a str, hidden: &'a HiddenNames<'a>) -> Self {
+        let lines = prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose).collect();
+        Self { text, lines, hidden }
+    }
+
+    fn under(&self, span: Span) -> impl Iterator<Item = usize> {
+        let first = self.lines.partition_point(|(_, line)| line.span.end <= span.start);
+        self.lines[first..].iter().take_while(move |(_, line)| line.span.start < span.end).map(|(number, _)| *number)
+    }
+
+    fn goal(&self, kind: &'static str, spans: &[Span], evidence: &str) -> Goal {
+        let paragraphs: BTreeSet<usize> = spans.iter().flat_map(|&span| self.under(span)).collect();
+        let (paragraphs, evidence) = (paragraphs.into_iter().collect(), self.hidden.mask(evidence));
+        Goal { kind, paragraphs, evidence, hint: String::new(), least: String::new(), most: String::new() }
+    }
+
+    /// A goal that quotes the text's own words.
+    fn quoting(&self, kind: &'static str, spans: &[Span]) -> Goal {
+        let mut words: Vec<String> =
+            spans.iter().map(|span| format!("“{}”", prose::excerpt(span.of(self.text), 40))).collect();
+        words.sort();
+        words.dedup();
+        words.truncate(MOST_QUOTED);
+        self.goal(kind, spans, &words.join(" "))
+    }
+
+    fn of_finding(&self, finding: &Finding) -> Goal {
+        match finding.rule {
+            Rule::Repetition | Rule::ForbiddenTerm => self.goal(finding.rule.id(), &finding.spans, &finding.evidence),
+            rule if rule.is_of_wording() => {
+                Goal { hint: self.hidden.mask(&finding.hint), ..self.quoting(rule.id(), &finding.spans) }
             }
-            (rule, _) => Goal {
-                kind: rule.id(),
-                paragraphs: under(&finding.spans),
-                evidence: finding.evidence.clone(),
-                least: String::new(),
-                most: String::new(),
-            },
-        };
-        let mut goals: Vec<Goal> = report.blocks().filter(|finding| !finding.rule.is_authors()).map(goal).collect();
-        for goal in goals.iter_mut().filter(|goal| Metric::from_id(&goal.evidence).is_none()) {
-            goal.evidence = hidden.mask(&goal.evidence);
+            rule => self.goal(rule.id(), &finding.spans, &finding.evidence),
         }
-        Self {
+    }
+
+    fn finish(&self, report: &Report, goals: Vec<Goal>) -> Goals {
+        Goals {
             targets: goals.iter().flat_map(|goal| &goal.paragraphs).copied().collect(),
             protect: report
                 .style
                 .outside(&report.metrics)
                 .map(|(metric, _)| style_goal(report, metric, Vec::new()))
                 .collect(),
-            draft: lines.iter().map(|(number, line)| (*number, hidden.mask(line.span.of(text).trim()))).collect(),
+            draft: self
+                .lines
+                .iter()
+                .map(|(number, line)| (*number, self.hidden.mask(line.span.of(self.text).trim())))
+                .collect(),
             goals,
         }
+    }
+}
+
+/// Each kind of advisory fault that rewording could mend, with its places.
+fn roughnesses(report: &Report) -> Vec<(&'static str, Vec<Span>, Option<&Finding>)> {
+    let is_worded = |finding: &&Finding| {
+        !finding.blocks() && finding.rule != Rule::Smell && (finding.rule.is_of_wording() || finding.rule == Rule::Hook)
+    };
+    let found = report
+        .findings
+        .iter()
+        .filter(is_worded)
+        .map(|finding| (finding.rule.id(), finding.spans.clone(), Some(finding)));
+    let smelt = report.findings.iter().filter(|finding| finding.rule == Rule::Smell);
+    let smelt =
+        smelt.filter_map(|finding| Some((Dimension::from_id(&finding.evidence)?.id(), finding.spans.clone(), None)));
+    found.chain(smelt).collect()
+}
+
+impl Goals {
+    /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat.
+    pub fn new(report: &Report, text: &str, attempt: usize, hidden: &HiddenNames<'_>) -> Self {
+        let numbered = Numbered::new(text, hidden);
+        let sizes = numbered.lines.iter().zip(&report.features.paragraphs);
+        let sizes: Vec<Measured> = sizes.map(|((number, _), paragraph)| (*number, paragraph.length)).collect();
+        let goal = |finding: &Finding| match (finding.rule, Metric::from_id(&finding.evidence)) {
+            (Rule::Length, _) => length_goal(report, &sizes, attempt),
+            // A voice is everywhere, and no few paragraphs hold it.
+            (Rule::Style, Some(Metric::Voice)) => {
+                let goal = style_goal(
+                    report,
+                    Metric::Voice,
+                    longest(&sizes).take(MOST_TO_POLISH).map(|(number, _)| number).collect(),
+                );
+                Goal { kind: "voice", hint: finding.hint.clone(), ..goal }
+            }
+            (Rule::Style, Some(metric)) => {
+                style_goal(report, metric, longest(&sizes).take(FOR_STYLE).map(|(number, _)| number).collect())
+            }
+            _ => numbered.of_finding(finding),
+        };
+        let mut goals: Vec<Goal> = report.blocks().filter(|finding| !finding.rule.is_authors()).map(goal).collect();
+        // What is being rewritten anyway may as well lose its other faults.
+        let targets = goals.iter().flat_map(|goal| &goal.paragraphs).copied().collect();
+        goals.extend(Self::advice(report, &numbered, &targets));
+        numbered.finish(report, goals)
+    }
+
+    /// For the paragraphs with the most advisory findings in them.
+    pub fn for_polish(report: &Report, text: &str, hidden: &HiddenNames<'_>) -> Self {
+        let (numbered, mut weights) = (Numbered::new(text, hidden), BTreeMap::<usize, u32>::new());
+        for (_, spans, finding) in roughnesses(report) {
+            // A slip is a fault in itself, where smell is one only by adding up.
+            let weight = if finding.is_some() { 4 } else { 1 };
+            spans
+                .iter()
+                .flat_map(|&span| numbered.under(span))
+                .for_each(|number| *weights.entry(number).or_default() += weight);
+        }
+        let worst =
+            longest(&weights.into_iter().collect::<Vec<_>>()).take(MOST_TO_POLISH).map(|(number, _)| number).collect();
+        numbered.finish(report, Self::advice(report, &numbered, &worst))
+    }
+
+    fn advice(report: &Report, numbered: &Numbered<'_>, within: &BTreeSet<usize>) -> Vec<Goal> {
+        let goal = |(kind, mut spans, finding): (_, Vec<Span>, Option<&Finding>)| {
+            spans.retain(|&span| numbered.under(span).all(|number| within.contains(&number)));
+            let goal = match finding {
+                Some(finding) => numbered.of_finding(&Finding { spans, ..finding.clone() }),
+                None => numbered.quoting(kind, &spans),
+            };
+            Some(goal).filter(|goal| !goal.paragraphs.is_empty())
+        };
+        roughnesses(report).into_iter().filter_map(goal).collect()
     }
 }
 
@@ -93,7 +185,7 @@ fn style_goal(report: &Report, metric: Metric, mut paragraphs: Vec<usize>) -> Go
     let band = report.band(metric);
     let kind = if band.is_some_and(|band| report.metrics.get(metric) < band.low) { "raise" } else { "lower" };
     let (least, most) = band.map(|band| (metric.format(band.low), metric.format(band.high))).unwrap_or_default();
-    Goal { kind, paragraphs, evidence: metric.id().to_owned(), least, most }
+    Goal { kind, paragraphs, evidence: metric.id().to_owned(), hint: String::new(), least, most }
 }
 
 /// Aims well inside the window, since models miss a bare minimum by a few words every time.
@@ -125,5 +217,12 @@ fn length_goal(report: &Report, sizes: &[Measured], attempt: usize) -> Goal {
         ("shrink", least, least + 2 * margin, enough.map(|(number, _)| number).collect::<Vec<_>>())
     };
     paragraphs.sort_unstable();
-    Goal { kind, paragraphs, evidence: length.to_string(), least: least.to_string(), most: most.to_string() }
+    Goal {
+        kind,
+        paragraphs,
+        evidence: length.to_string(),
+        hint: String::new(),
+        least: least.to_string(),
+        most: most.to_string(),
+    }
 }

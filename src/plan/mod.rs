@@ -7,6 +7,7 @@ pub mod debt;
 mod draft;
 pub mod edits;
 pub mod goals;
+pub mod habits;
 pub mod health;
 pub mod keeping;
 pub mod ladder;

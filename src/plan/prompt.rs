@@ -22,6 +22,7 @@ crate::named_enum! {
         Outline = "outline",
         Draft = "draft",
         Repair = "repair",
+        Polish = "polish",
         Ledger = "ledger",
         Recap = "recap",
         World = "world",
@@ -39,7 +40,7 @@ impl Task {
     fn persona(self) -> &'static str {
         match self {
             Self::Outline | Self::Develop => "outliner",
-            Self::Draft | Self::Repair => "writer",
+            Self::Draft | Self::Repair | Self::Polish => "writer",
             Self::Ledger | Self::Recap | Self::World | Self::Digest => "keeper",
         }
     }

@@ -5,7 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::repeats::RepeatFinder;
-use super::{Cue, Cues, Language, Lexicon, Mention, Names, Offset, Repeat, Scan, Span, TextHash, Token};
+use super::texture::TextureReader;
+use super::{
+    Cue, Cues, Language, Lexicon, Mention, Names, Offset, Repeat, Scan, Signs, Span, TextHash, Texture, Token,
+};
 
 /// The hash of a few consecutive tokens. One in eight is kept, chosen by its value, so that two
 /// copies of a passage keep the same ones.
@@ -19,6 +22,8 @@ pub struct Paragraph {
     pub length: u32,
     /// The classes of cue that occur in it.
     pub cues: Cues,
+    pub signs: Signs,
+    pub has_dialogue: bool,
     /// Whether it holds a square, curly or angle bracket, which prose seldom does.
     pub bracketed: bool,
     fingerprints: Range<u32>,
@@ -35,6 +40,7 @@ pub struct Features {
     pub paragraphs: Vec<Paragraph>,
     pub fingerprints: Vec<Fingerprint>,
     pub repeats: Vec<Repeat>,
+    pub texture: Texture,
     /// In reading order.
     pub mentions: Vec<Mention>,
     /// The hash of the last paragraph, which the next chapter is written to follow.
@@ -65,6 +71,16 @@ impl Features {
         self.paragraph_at(offset).map_or(1, |index| self.paragraphs[index].line)
     }
 
+    /// The paragraphs that start within the first `length` words or characters.
+    pub fn opening(&self, length: u32) -> &[Paragraph] {
+        let mut read = 0;
+        let starts_within = |paragraph: &&Paragraph| {
+            read += paragraph.length;
+            read - paragraph.length < length
+        };
+        &self.paragraphs[..self.paragraphs.iter().take_while(starts_within).count()]
+    }
+
     pub fn mentions_in(&self, span: Span) -> &[Mention] {
         let before = |offset: Offset| self.mentions.partition_point(|mention| mention.span.start < offset);
         self.mentions.get(before(span.start)..before(span.end)).unwrap_or_default()
@@ -78,7 +94,7 @@ pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
         ..Features::default()
     };
     let mut scan = Scan::default();
-    let mut repeats = RepeatFinder::default();
+    let (mut repeats, mut texture) = (RepeatFinder::default(), TextureReader::new(text, lexicon));
     for line in super::paragraphs(text) {
         scan.read(text, line.span);
         let mut cues = Cues::default();
@@ -102,6 +118,8 @@ pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
             line: line.number,
             length,
             cues,
+            signs: texture.read(&scan),
+            has_dialogue: scan.has_dialogue(),
             bracketed: memchr::memchr3(b'[', b'{', b'<', line.span.of(text).as_bytes()).is_some(),
             fingerprints: first_fingerprint..features.fingerprints.len() as u32,
         });
@@ -110,6 +128,7 @@ pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
     features.ending = TextHash::of(last);
     features.last_character = last.chars().rfind(|&c| !c.is_whitespace() && !"*_`\u{200b}\u{2060}\u{feff}".contains(c));
     features.repeats = repeats.found;
+    features.texture = texture.finish(&features.paragraphs);
     features.fingerprints.shrink_to_fit();
     features.paragraphs.shrink_to_fit();
     features

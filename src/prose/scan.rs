@@ -23,13 +23,53 @@ pub struct Token {
     pub gap: Gap,
 }
 
+crate::named_enum! {
+    /// Punctuation that is part of a voice. Quotes are not, since their style is a matter of typing.
+    pub enum Stroke {
+        Comma = ",",
+        List = "、",
+        Semicolon = ";",
+        Colon = ":",
+        Question = "?",
+        Exclamation = "!",
+        Dash = "—",
+        Ellipsis = "…",
+        Bracket = "(",
+    }
+}
+
+impl Stroke {
+    /// `rest` starts with `c`.
+    fn of(c: char, rest: &str) -> Option<Self> {
+        Some(match narrow(c) {
+            ',' => Self::Comma,
+            '、' => Self::List,
+            ';' => Self::Semicolon,
+            ':' => Self::Colon,
+            '?' => Self::Question,
+            '!' => Self::Exclamation,
+            '—' | '–' | '―' => Self::Dash,
+            '-' if rest.starts_with("--") => Self::Dash,
+            '…' => Self::Ellipsis,
+            '.' if rest.starts_with("...") || rest.starts_with(". . .") => Self::Ellipsis,
+            '(' => Self::Bracket,
+            _ => return None,
+        })
+    }
+}
+
 /// Reusable buffers that hold the paragraph last read.
 #[derive(Debug, Default)]
 pub struct Scan {
     pub tokens: Vec<Token>,
     quotations: Vec<Quotation>,
+    /// A run of one mark counts once.
+    pub strokes: [u32; Stroke::ALL.len()],
     characters: u32,
     words: u32,
+    ideographs: u32,
+    /// Whether some letter is neither Han nor Latin.
+    exotic: bool,
 }
 
 const ABBREVIATIONS: [&str; 16] =
@@ -53,6 +93,11 @@ pub(super) fn is_letter(c: char) -> bool {
     !common_punctuation && !is_ideograph(c) && c.is_alphanumeric()
 }
 
+/// With digits and the signs that are used as letters, such as µ.
+pub(super) fn is_latin(c: char) -> bool {
+    matches!(narrow(c), '\0'..='\u{36f}' | '\u{1e00}'..='\u{1eff}' | '\u{2070}'..='\u{24ff}' | '\u{fb00}'..='\u{fb06}')
+}
+
 pub(super) fn mix(hash: u64, more: u64) -> u64 {
     (hash.rotate_left(23) ^ more).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
@@ -65,6 +110,7 @@ struct Between {
     pause: bool,
     period: bool,
     stop: bool,
+    stroke: Option<Stroke>,
 }
 
 impl Scan {
@@ -79,7 +125,8 @@ impl Scan {
     pub fn read(&mut self, text: &str, span: Span) {
         self.tokens.clear();
         self.quotations.clear();
-        (self.characters, self.words) = (0, 0);
+        (self.characters, self.words, self.ideographs, self.exotic) = (0, 0, 0, false);
+        self.strokes.fill(0);
         let whole = span.of(text);
         let line = whole.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
         let base = span.start.byte() + whole.len() - line.len();
@@ -89,6 +136,7 @@ impl Scan {
         while let Some(c) = line[at..].chars().next() {
             let (end, hash) = if is_ideograph(c) {
                 self.characters += 1;
+                self.ideographs += 1;
                 between.space = true;
                 (at + c.len_utf8(), mix(0, c.into()))
             } else if c.is_ascii_alphanumeric() || (!c.is_ascii() && is_letter(c)) {
@@ -118,6 +166,7 @@ impl Scan {
                 byte.to_ascii_lowercase().into()
             } else if let Some(c) = line[at..].chars().next().filter(|&c| !c.is_ascii() && is_letter(c)) {
                 at += c.len_utf8();
+                self.exotic |= !is_latin(c);
                 narrow(c).to_lowercase().next().unwrap_or(c)
             } else {
                 break;
@@ -147,6 +196,11 @@ impl Scan {
                 quotes.see(c, at, &mut self.quotations);
             }
         }
+        if let Some(stroke) =
+            Stroke::of(c, &line[at..]).filter(|&stroke| between.stroke.replace(stroke) != Some(stroke))
+        {
+            self.strokes[stroke as usize] += 1;
+        }
         self.characters += 1;
     }
 
@@ -170,6 +224,16 @@ impl Scan {
             Language::Chinese => self.characters,
             Language::English => self.words,
         }
+    }
+
+    /// Whether any token is in a script that the language does not use.
+    pub(super) fn has_other_script(&self, language: Language) -> bool {
+        language.pick(self.ideographs > 0 || self.exotic, (1..self.tokens.len()).contains(&(self.ideographs as usize)))
+    }
+
+    /// How many tokens are outside quotes.
+    pub(super) fn narration(&self) -> usize {
+        self.tokens.len().saturating_sub(self.quotations.iter().map(|quotation| self.under(quotation.span).len()).sum())
     }
 
     pub fn sentences(&self) -> impl Iterator<Item = &[Token]> {
@@ -199,11 +263,17 @@ impl Scan {
         before.iter().rposition(opens).unwrap_or(0)..before.len() + after.iter().position(opens).unwrap_or(after.len())
     }
 
-    pub fn voice_at(&self, offset: Offset) -> Voice {
+    fn quoting(&self, offset: Offset) -> Option<&Quotation> {
         let index = self.quotations.partition_point(|quotation| quotation.span.end <= offset);
-        self.quotations
-            .get(index)
-            .filter(|quotation| quotation.span.contains(offset))
-            .map_or(Voice::Narration, |quotation| quotation.voice)
+        self.quotations.get(index).filter(|quotation| quotation.span.contains(offset))
+    }
+
+    /// The closed quotation that holds `offset`, spoken or not.
+    pub fn quotation_at(&self, offset: Offset) -> Option<Span> {
+        self.quoting(offset).filter(|quotation| quotation.voice == Voice::Quoted).map(|quotation| quotation.span)
+    }
+
+    pub fn voice_at(&self, offset: Offset) -> Voice {
+        self.quoting(offset).map_or(Voice::Narration, |quotation| quotation.voice)
     }
 }

@@ -67,6 +67,9 @@ crate::named_enum! {
         Answer = "answer",
         Settle = "settle",
         Skip = "skip",
+        Waive = "waive",
+        /// A change to the checks' settings.
+        Tune = "tune",
         Edit = "edit",
         Undo = "undo",
     }

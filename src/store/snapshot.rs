@@ -97,9 +97,10 @@ impl Snapshot<'_> {
 
     fn analysed(&self, path: &BookPath) -> Result<Arc<Features>> {
         let book: &dyn Book = self;
-        let basis = *self
-            .basis
-            .get_or_init(|| TextHash::of(&format!("{}{}", self.settings.language.id(), book.roster().names.hash)));
+        let basis = *self.basis.get_or_init(|| {
+            let Settings { language, lexicon, .. } = &self.settings;
+            TextHash::of(&format!("{}{}{}", language.id(), lexicon.hash, book.roster().names.hash))
+        });
         self.store.caches.features.read(&self.store.root, path, basis, |text| Ok(book.analyse(text)))
     }
 

@@ -178,7 +178,7 @@ impl dyn Book + '_ {
     }
 
     pub fn lexicon(&self) -> &'static Lexicon {
-        Lexicon::of(self.settings().language)
+        Lexicon::of(self.settings().language, &self.settings().lexicon)
     }
 
     pub fn revision_ids(&self, folder: &str) -> Result<Vec<RevisionId>> {

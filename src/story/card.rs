@@ -1,7 +1,7 @@
 //! The plan and contract for one chapter.
 
 use super::form::{Form, unbulleted};
-use super::{Bans, Scene, Window, scene};
+use super::{Bans, ChapterId, Scene, Window, scene};
 use crate::message::Message;
 use crate::msg;
 use crate::prose::{Key, Language, Phrases, TextHash};
@@ -64,21 +64,40 @@ impl Field {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Role {
-    Opening,
-    #[default]
-    Standard,
-    Bridge,
-    ArcTail,
+crate::named_enum! {
+    pub enum Role {
+        Opening = "opening",
+        Standard = "standard",
+        Bridge = "bridge",
+        ArcTail = "arc_tail",
+    }
 }
 
-const ROLES: &[(Role, &[&str])] = &[
-    (Role::Opening, &["opening", "开篇", "开局"]),
-    (Role::Standard, &["standard", "常规", "标准"]),
-    (Role::Bridge, &["bridge", "过渡"]),
-    (Role::ArcTail, &["arc tail", "arc-tail", "arc_tail", "弧尾", "卷末"]),
+impl Role {
+    /// As the card says, or else as its words suggest. The chapter's text has no say.
+    pub fn of(id: ChapterId, card: Option<&Card>) -> Self {
+        let plan = card.map(|card| card.text.to_lowercase()).unwrap_or_default();
+        let suggests = |words: &[&str]| words.iter().filter(|word| plan.contains(*word)).count() >= 2;
+        match card.and_then(|card| card.role) {
+            Some(role) => role,
+            None if id <= ChapterId::FIRST => Self::Opening,
+            None if card.is_some_and(|card| card.is_final) || suggests(&OF_ARC_TAILS) => Self::ArcTail,
+            None if suggests(&OF_BRIDGES) => Self::Bridge,
+            None => Self::Standard,
+        }
+    }
+}
+
+const ROLES: &[(Option<Role>, &[&str])] = &[
+    (Some(Role::Opening), &["opening", "开篇", "开局"]),
+    (Some(Role::Standard), &["standard", "常规", "标准"]),
+    (Some(Role::Bridge), &["bridge", "过渡"]),
+    (Some(Role::ArcTail), &["arc tail", "arc-tail", "arc_tail", "弧尾", "卷末"]),
 ];
+const OF_ARC_TAILS: [&str; 10] =
+    ["climax", "showdown", "finale", "sacrifice", "must choose", "高潮", "决战", "抉择", "牺牲", "收尾"];
+const OF_BRIDGES: [&str; 11] =
+    ["explain", "learns how", "the rules", "aftermath", "history of", "解释", "交代", "规则", "原理", "来历", "休整"];
 pub(super) const YES_OR_NO: &[(bool, &[&str])] =
     &[(true, &["yes", "true", "y", "是"]), (false, &["no", "false", "n", "否"])];
 const SCENES: [&str; 3] = ["scene", "场景", "場景"];
@@ -105,7 +124,7 @@ pub struct Card {
     /// It is set in the past, where the dead may act.
     pub flashback: bool,
     pub needs: Vec<String>,
-    pub role: Role,
+    role: Option<Role>,
     pub by_author: bool,
     pub is_final: bool,
     /// Why no chapter can be drafted from it yet.

@@ -15,12 +15,22 @@ crate::named_enum! {
         Environment = "environment_density",
         Exposition = "exposition_density",
         Suspense = "suspense_density",
+        Smell = "ai_smell",
+        Voice = "voice_distance",
+        Syntax = "syntax",
+        Modifiers = "modifiers",
+        Abstraction = "abstraction",
+        Hedging = "hedging",
+        Silence = "silence",
     }
 }
 
 impl Metric {
     /// The eight style metrics.
-    pub const STYLE: &[Self] = Self::ALL.split_at(1).1;
+    pub const STYLE: &[Self] = Self::ALL.split_at(Self::Smell as usize).0.split_at(1).1;
+    /// The six axes, which describe a style and fail nothing.
+    pub const AXES: [Self; 6] =
+        [Self::Syntax, Self::Modifiers, Self::Abstraction, Self::Action, Self::Hedging, Self::Silence];
 
     pub fn name(self) -> Message {
         Message::named("metric", self.id())
@@ -28,8 +38,8 @@ impl Metric {
 
     fn decimals(self) -> u8 {
         match self {
-            Self::Length => 0,
-            Self::Dialogue => 2,
+            Self::Length | Self::Smell => 0,
+            Self::Dialogue | Self::Voice => 2,
             _ => 1,
         }
     }

@@ -7,16 +7,19 @@ mod card;
 mod chapter;
 mod decision;
 mod form;
+mod house;
 pub mod ledger;
 mod measure;
 mod memory;
 mod path;
+mod platform;
 mod profile;
 mod recap;
 pub mod record;
 mod review;
 mod revision;
 mod roster;
+mod samples;
 mod scene;
 mod settings;
 
@@ -27,10 +30,12 @@ pub use card::{Card, Field, Role};
 pub use chapter::{ChapterId, Folder};
 pub use decision::{Answer, Choice, Decision, DecisionId};
 pub use form::without_comments;
+pub use house::{HouseRule, Within};
 pub use measure::{Band, Delta, Metric, Verdict};
 pub use memory::{Filed, Freshness, Memory, Open, Page, Step, Track, fallen, regulars, slot_of};
 pub use path::{BookPath, is_text_file};
-pub use profile::{Character, Label, Lore, Profile};
+pub use platform::{Expectation, Level, Measure, Platform};
+pub use profile::{Character, Label, Lore, Pace, Profile};
 pub use recap::{Recap, Stretch};
 pub use review::{
     Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Shift, Shifts, Skip, Skips,
@@ -38,5 +43,6 @@ pub use review::{
 };
 pub use revision::{Change, Revision, RevisionId, Source, Status};
 pub use roster::{Naming, Person, PersonId, Roster, parts};
+pub use samples::{SAMPLES, passages};
 pub use scene::Scene;
-pub use settings::{FORMAT, Settings, Window};
+pub use settings::{FORMAT, Reviews, Settings, Window};

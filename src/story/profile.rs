@@ -171,12 +171,37 @@ pub struct Character {
     pub profile: Profile,
     pub catchphrases: Vec<String>,
     pub never_says: Vec<String>,
+    pub pace: Option<Pace>,
+}
+
+/// How long somebody's sentences are said to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Short,
+    Long,
+}
+
+impl Pace {
+    fn read(description: &str) -> Option<Self> {
+        let says = |words: &[&str]| words.iter().any(|word| description.to_lowercase().contains(word));
+        match (says(&["short", "terse", "clipped", "curt", "短", "简", "簡"]), says(&["long", "rambl", "长", "長"]))
+        {
+            (true, false) => Some(Self::Short),
+            (false, true) => Some(Self::Long),
+            _ => None,
+        }
+    }
 }
 
 impl Character {
     pub fn parse(path: BookPath, text: Result<String>) -> Self {
         let (profile, form) = Profile::read(path, text);
-        Self { profile, catchphrases: form.list(Label::Catchphrases), never_says: form.list(Label::NeverSays) }
+        Self {
+            profile,
+            catchphrases: form.list(Label::Catchphrases),
+            never_says: form.list(Label::NeverSays),
+            pace: form.value(Label::Sentences).and_then(Pace::read),
+        }
     }
 }
 

@@ -45,6 +45,8 @@ pub enum Scope {
     /// These debts, for as long as their evidence stays the same. It lets nothing past a gate, and
     /// a warning that was settled is owed again if it becomes a block.
     Settle { hard: bool },
+    /// These warnings are intended, for as long as their evidence stays the same.
+    Waive,
 }
 
 /// The author's word that these findings may stand.

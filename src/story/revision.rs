@@ -67,6 +67,7 @@ crate::named_enum! {
         /// The setting, cast and outline of a new one.
         Development = "development",
         Repair = "repair",
+        Polish = "polish",
         Rejected = "rejected",
         Interrupted = "interrupted",
         /// Another program's save, which ours would have overwritten.

@@ -1,11 +1,14 @@
 //! `book.toml`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
-use super::record;
+use super::house::{RuleFile, Texts};
+use super::{ChapterId, HouseRule, record};
 use crate::failed;
 use crate::message::Result;
-use crate::prose::{Language, Tokens};
+use crate::prose::{Amendments, Language, Sign, Tokens};
 
 pub const FORMAT: u32 = 1;
 const USUAL_BRIEFING: u32 = 12_000;
@@ -38,6 +41,13 @@ impl Window {
     }
 }
 
+/// The checks that run only when they are asked for.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reviews {
+    pub platform: Option<String>,
+    pub sensitive: Vec<Sign>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Settings {
     pub id: String,
@@ -45,6 +55,13 @@ pub struct Settings {
     pub language: Language,
     pub length: Window,
     pub hard_style: bool,
+    /// The chapters that stand for the author's style, in place of the nearest.
+    pub pins: BTreeSet<ChapterId>,
+    /// The ids of advisory rules that are switched off.
+    pub muted: Vec<String>,
+    pub reviews: Reviews,
+    pub rules: Vec<HouseRule>,
+    pub lexicon: Amendments,
     /// Terms that no chapter may use.
     pub forbid: Vec<String>,
     /// How many drafts may wait unread.
@@ -75,6 +92,9 @@ struct SettingsFile {
     #[serde(rename = "loop")]
     rolling: LoopSection,
     briefing: BriefingSection,
+    #[serde(alias = "rules")]
+    rule: Vec<RuleFile>,
+    lexicon: BTreeMap<String, Texts>,
 }
 
 #[derive(Default, Deserialize)]
@@ -93,12 +113,38 @@ struct LengthSection {
 #[serde(default)]
 struct StyleSection {
     hard: bool,
+    pin: BTreeSet<ChapterId>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct GatesSection {
     forbid: Vec<String>,
+    mute: Texts,
+    platform: String,
+    sensitivity: Option<Sensitivity>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "true, false, or a list of categories")]
+enum Sensitivity {
+    All(bool),
+    Only(Texts),
+}
+
+impl Sensitivity {
+    fn signs(self) -> Result<Vec<Sign>> {
+        let known = || Sign::SENSITIVE.iter().map(|sign| sign.id()).collect::<Vec<_>>();
+        let sign = |name: String| {
+            let sign = Sign::from_id(&name).filter(|sign| Sign::SENSITIVE.contains(sign));
+            sign.ok_or_else(|| failed!("error.setting_choice", key = "sensitivity", value = name, known = known()))
+        };
+        match self {
+            Self::All(true) => Ok(Sign::SENSITIVE.to_vec()),
+            Self::All(false) => Ok(Vec::new()),
+            Self::Only(names) => names.items().into_iter().map(sign).collect(),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -125,7 +171,21 @@ impl Settings {
         let file: SettingsFile = record::parse(FILE, text)?;
         let tag = file.language.ok_or_else(|| failed!("error.setting_missing", example = "language = \"en\""))?;
         let language = Language::from_tag(&tag).ok_or_else(|| failed!("error.book_language", language = tag))?;
+        let lists = file.lexicon.into_iter().map(|(name, list)| (name, list.items())).collect();
+        let lexicon = Amendments::new(lists).map_err(|name| {
+            let known: Vec<_> = ["mute"].into_iter().chain(Amendments::classes()).collect();
+            failed!("error.setting_choice", key = "[lexicon]", value = name, known = known)
+        })?;
+        let platform = Some(file.gates.platform.trim().to_owned()).filter(|name| !name.is_empty());
         Ok(Self {
+            lexicon,
+            pins: file.style.pin,
+            muted: file.gates.mute.items(),
+            reviews: Reviews {
+                platform,
+                sensitive: file.gates.sensitivity.map_or(Ok(Vec::new()), Sensitivity::signs)?,
+            },
+            rules: file.rule.into_iter().zip(1..).map(|(rule, number)| rule.compile(number)).collect::<Result<_>>()?,
             id: file.id,
             title: file.title,
             language,

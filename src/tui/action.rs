@@ -10,6 +10,7 @@ crate::named_enum! {
         Write = "write",
         Run = "run",
         Story = "story",
+        Prose = "prose",
         Look = "look",
         Shelf = "shelf",
         Typing = "typing",
@@ -100,6 +101,21 @@ actions! {
         Digest = "digest",
         Develop = "develop",
         Expand = "expand",
+    }
+    Prose {
+        Waive = "waive",
+        RemoveReference = "remove_reference",
+        AddReference = "add_reference",
+        Style = "style",
+        Polish = "polish",
+        Habits = "habits",
+        Opening = "opening",
+        Pin = "pin",
+        AddSample = "add_sample",
+        Mute = "mute",
+        Reviews = "reviews",
+        Library = "library",
+        Compare = "compare",
     }
     Look {
         NextFinding = "next_finding",

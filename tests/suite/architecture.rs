@@ -158,7 +158,7 @@ fn the_code_and_the_catalogue_use_the_same_keys_and_arguments() {
 
 #[test]
 fn every_member_of_a_named_family_has_its_words() {
-    use inkgate::{agent, gate, plan, store, story};
+    use inkgate::{agent, gate, plan, prose, store, story};
     macro_rules! keys {
         ($($family:literal => $kind:ty),+) => { [$(<$kind>::ALL.iter().map(|member| format!("{}.{}", $family, member.id())).collect::<Vec<_>>()),+].concat() };
     }
@@ -167,8 +167,12 @@ fn every_member_of_a_named_family_has_its_words() {
         "status" => story::Status, "strategy" => story::Strategy, "channel" => story::Channel, "task" => plan::prompt::Task,
         "ending" => plan::ladder::Ending, "outcome" => agent::Outcome, "act" => store::Act, "job" => agent::JobKind, "about" => agent::JobKind, "part" => plan::briefing::Part,
         "reason" => plan::briefing::Reason, "stage" => story::Stage, "section" => inkgate::ops::sheet::Section, "entry" => story::ledger::Kind,
+        "dimension" => prose::Dimension, "smell" => prose::Dimension, "hook" => prose::Hook, "sign" => prose::Sign, "aspect" => gate::Aspect,
+        "weakness" => gate::Aspect, "grade" => gate::Grade, "trait" => gate::Trait, "style" => gate::StyleStatus, "role" => story::Role,
+        "level" => story::Level, "measure" => story::Measure,
         "unit" => Language, "language" => Language
     );
+    keys.extend(prose::Sign::SENSITIVE.iter().map(|sign| format!("sensitive.{}", sign.id())));
     let (source, manual) = (
         std::fs::read_to_string(root().join("src/tui/action.rs")).unwrap(),
         std::fs::read_to_string(root().join("docs/workstation.md")).unwrap(),

@@ -10,18 +10,19 @@ pub fn judge(book: &Sandbox, chapter: u32, text: &str) -> Value {
     book.json(&format!("check {chapter} --file ../candidate.md"))["chapters"][0].clone()
 }
 
-/// "rule severity" for each finding.
+/// "rule severity" for each finding, but for the hints on hooks and openings that any filler gets.
 pub fn findings(report: &Value) -> String {
     let all = report["findings"]
         .as_array()
         .unwrap()
         .iter()
+        .filter(|finding| finding["rule"] != "hook" && finding["rule"] != "opening")
         .map(|finding| format!("{} {}", finding["rule"].as_str().unwrap(), finding["severity"].as_str().unwrap()));
     all.collect::<Vec<_>>().join(", ")
 }
 
 /// Each case is a last paragraph after clean filler, and the findings that it should bring.
-fn assert_endings(book: &Sandbox, filler: &str, cases: &[(&str, &str)]) {
+pub fn assert_endings(book: &Sandbox, filler: &str, cases: &[(&str, &str)]) {
     let judged = cases.iter().map(|&(ending, expected)| {
         (ending, expected, findings(&judge(book, 1, &format!("# One\n\n{filler}\n\n{ending}\n"))))
     });

@@ -4,6 +4,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod accuracy;
+mod advisory;
 mod architecture;
 mod bad_input;
 mod briefing;
@@ -25,4 +27,5 @@ mod search;
 mod sheets;
 mod store;
 mod terminal;
+mod tuning;
 mod workstation;

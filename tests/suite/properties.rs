@@ -61,7 +61,7 @@ proptest! {
         let saved = format!("\u{feff}{}\r\n", text.replace('\n', " \r\n"));
         prop_assert_eq!(TextHash::of(&saved), TextHash::of(&text));
         for &language in Language::ALL {
-            let [one, other] = [&text, &saved].map(|text| prose::analyse(text, Lexicon::of(language), &prose::Names::default()));
+            let [one, other] = [&text, &saved].map(|text| prose::analyse(text, Lexicon::of(language, &prose::Amendments::default()), &prose::Names::default()));
             prop_assert_eq!((one.length, one.sentences, one.dialogue_paragraphs), (other.length, other.sentences, other.dialogue_paragraphs));
         }
         prop_assert_eq!(Card::parse(saved).problems, Card::parse(text).problems);

@@ -7,6 +7,7 @@ pub mod model;
 pub mod prose;
 pub mod sandbox;
 pub mod terminal;
+pub mod texts;
 
 use std::time::{Duration, Instant};
 

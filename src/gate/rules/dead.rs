@@ -8,7 +8,7 @@ use crate::message::Result;
 use crate::msg;
 use crate::prose::{self, Conduct, Gap, Mention, Scan, Span, Token, Voice, Word};
 use crate::story::ledger::{Hand, Slot, State};
-use crate::story::{Naming, Origin, PersonId};
+use crate::story::{Naming, PersonId};
 
 /// How many sentences a memory that does not name its person reaches, and how many paragraphs one that does.
 const SENTENCES: usize = 2;
@@ -68,13 +68,12 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
                 msg!("finding.dead_acts", name = name, died = died, chapter = id, count = spans.len()),
             ),
             Presence::MayAct => (Severity::Warn, msg!("finding.dead_may_act", name = name, died = died)),
-            Presence::Mentioned => (
-                if case.origin == Origin::Model { Severity::Warn } else { Severity::Info },
-                msg!("finding.dead_named", name = name, died = died),
-            ),
+            Presence::Mentioned => {
+                (Severity::by_origin(case.origin), msg!("finding.dead_named", name = name, died = died))
+            }
         };
         let finding = Finding::new(Rule::DeadCharacter, severity, message);
-        findings.push(Finding { evidence: name.to_owned(), excess: spans.len() as f64 / 10.0, spans, ..finding });
+        findings.push(finding.over(spans, name));
     }
     Ok(())
 }

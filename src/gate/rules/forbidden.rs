@@ -48,7 +48,7 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
             Severity::block_if(certain),
             msg!("finding.forbidden", term = term, count = spans.len()),
         );
-        findings.push(Finding { evidence: term.to_owned(), excess: spans.len() as f64 / 10.0, spans, ..finding });
+        findings.push(finding.over(spans, term));
     }
     Ok(())
 }

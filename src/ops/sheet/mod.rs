@@ -2,15 +2,19 @@
 //! can be done with it.
 
 mod checks;
+mod library;
 mod memory;
 mod people;
+mod prose;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::library::Library;
 use super::story::Owed;
+use crate::config::Folders;
 use crate::gate::Chain;
 use crate::message::{Message, Result};
 use crate::plan::debt::Among;
@@ -39,6 +43,13 @@ pub enum Topic {
     Concerns(Among),
     Stages,
     Decision(DecisionId),
+    Style(ChapterId),
+    Opening,
+    Habits,
+    Library,
+    /// A reference book's contents, or one of its chapters.
+    Reference(String, Option<ChapterId>),
+    Comparison(Vec<String>),
 }
 
 crate::named_enum! {
@@ -68,6 +79,21 @@ crate::named_enum! {
         Minor = "minor",
         Stages = "stages",
         Options = "options",
+        Voice = "voice",
+        Metrics = "metrics",
+        Axes = "axes",
+        Smell = "smell",
+        Moods = "moods",
+        Hook = "hook",
+        Review = "review",
+        Waived = "waived",
+        Phrases = "phrases",
+        Gestures = "gestures",
+        Endings = "endings",
+        References = "references",
+        Chapters = "chapters",
+        Paragraphs = "paragraphs",
+        Figures = "figures",
         Errors = "errors",
     }
 }
@@ -178,7 +204,7 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn of(chain: &Chain<'_>, topic: &Topic) -> Result<Self> {
-        let book = chain.book;
+        let (book, library) = (chain.book, || Folders::find().map(|folders| Library::of(&folders)));
         let mut sheet = match topic {
             Topic::Search { query, limit } => found(book, query, *limit)?,
             Topic::State(chapter) => memory::state(book, *chapter),
@@ -192,6 +218,12 @@ impl Sheet {
             Topic::Concerns(among) => checks::concerns(chain, *among)?,
             Topic::Stages => checks::stages(chain)?,
             Topic::Decision(id) => decision(book, *id)?,
+            Topic::Style(id) => prose::style(chain, *id)?,
+            Topic::Opening => prose::opening(book)?,
+            Topic::Habits => prose::habits(book)?,
+            Topic::Library => Self::of_library(&library()?)?,
+            Topic::Reference(name, chapter) => Self::of_reference(&library()?, name, *chapter)?,
+            Topic::Comparison(names) => library::comparison(book, &library()?, names)?,
         };
         sheet.rows.sort_by_key(|row| sheet.sections.iter().position(|section| *section == row.section));
         Ok(sheet)

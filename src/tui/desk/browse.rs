@@ -3,7 +3,7 @@
 use super::{Desk, Pane, Subject, View, subject_of};
 use crate::ops::sheet::Topic;
 use crate::plan::Awaited;
-use crate::story::{BookPath, Metric};
+use crate::story::BookPath;
 use crate::tui::action::Action;
 use crate::tui::overlay::Choice;
 use crate::tui::shell::Shell;
@@ -165,7 +165,11 @@ impl Desk {
             (Pane::Cursor, _) => self.select_row(shell, pane, step(self.chapter, chapters)),
             (Pane::Queue, _) => self.select_row(shell, pane, step(self.queued, queue)),
             (Pane::Gates, _) => self.select_row(shell, pane, step(self.gate, self.gate_rows().len())),
-            (Pane::Deltas, _) => self.select_row(shell, pane, step(self.delta, Metric::ALL.len())),
+            (Pane::Deltas, _) => self.select_row(
+                shell,
+                pane,
+                step(self.delta, self.detail.deltas.as_ref().map_or(0, |(_, deltas)| deltas.len())),
+            ),
             (Pane::Page, View::HeatMap) => {
                 let across = layout::HeatGrid::new(places.text, chapters).across;
                 let (action, stride) = match action {

@@ -228,8 +228,8 @@ impl Detail {
 /// length has a bar of its own.
 fn in_progress(mut report: Report) -> Report {
     let is_long = report.features.length > report.window.max;
-    let is_news = |finding: &Finding| finding.rule != Rule::Length || (is_long && finding.blocks());
-    report.findings.retain(|finding| finding.rule != Rule::Truncation && is_news(finding));
+    let is_news = |finding: &Finding| finding.rule == Rule::Length && is_long && finding.blocks();
+    report.findings.retain(|finding| !finding.rule.needs_the_end() || is_news(finding));
     report
 }
 

@@ -19,6 +19,7 @@ impl Desk {
             Action::GoToNext => cursor.is_some_and(|cursor| !cursor.is_agents() && !self.is_at_next()),
             _ if action.group() == Group::Review => self.may_review(action),
             _ if action.group() == Group::Story => self.story_applies(action),
+            _ if action.group() == Group::Prose => self.prose_applies(action),
             Action::Edit if self.shows_sheet() => self.row().is_some_and(|row| row.place.is_some()),
             Action::ToggleHunk | Action::EditHunk => in_hunk,
             _ if action.group() == Group::Diff => showing && self.diff.is_some(),
@@ -53,6 +54,7 @@ impl Desk {
             Action::GoToNext => self.go_to_next(shell),
             _ if action.group() == Group::Review => self.review(shell, action),
             _ if action.group() == Group::Story => self.story(shell, action),
+            _ if action.group() == Group::Prose => self.prose(shell, action),
             Action::Edit if self.shows_sheet() => self.edit_row(shell),
             Action::Edit | Action::EditHunk | Action::EditOutside | Action::WriteNext | Action::NewFile => {
                 self.start_editing(shell, action)

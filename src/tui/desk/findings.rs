@@ -14,7 +14,7 @@ use crate::tui::text::Page;
 
 pub enum GateRow<'a> {
     Finding(&'a Finding),
-    /// The hard rules that found nothing.
+    /// The rules that found nothing.
     Passed(Vec<Rule>),
     Metric(Metric),
     NoBaseline,
@@ -24,29 +24,35 @@ impl Desk {
     pub fn gate_rows(&self) -> Vec<GateRow<'_>> {
         let Some(report) = &self.detail.report else { return Vec::new() };
         let in_progress = self.editor.is_some() || self.judging_stream;
-        let is_judged =
-            |rule: Rule| rule != Rule::Style && !(in_progress && matches!(rule, Rule::Length | Rule::Truncation));
+        let muted = self.overview.as_ref().map(|overview| &overview.settings.muted[..]).unwrap_or_default();
+        let heard = Rule::unmuted(muted).unwrap_or_default();
+        let is_judged = |rule: Rule| {
+            rule != Rule::Style && !rule.is_opt_in() && heard.contains(&rule) && !(in_progress && rule.needs_the_end())
+        };
         let passed = Rule::ALL
             .iter()
             .copied()
             .filter(|&rule| is_judged(rule) && report.findings.iter().all(|finding| finding.rule != rule));
         // Style findings are shown as their metrics' bars, the ones outside their bands first.
-        let findings = report
-            .findings
-            .iter()
-            .filter(|finding| finding.rule != Rule::Style || finding.blocks())
-            .map(GateRow::Finding);
-        let mut metrics = Metric::ALL.to_vec();
+        let listed = report.findings.iter().filter(|finding| finding.rule != Rule::Style || finding.blocks());
+        let (hints, findings): (Vec<_>, Vec<_>) = listed.partition(|finding| finding.severity == Severity::Info);
+        let mut metrics: Vec<Metric> = report.measured().collect();
         if !in_progress {
             metrics.sort_by_key(|&metric| {
-                metric != Metric::Length && report.style.outside(&report.metrics).all(|(out, _)| out != metric)
+                (
+                    metric != Metric::Length && !report.is_outside(metric),
+                    !matches!(metric, Metric::Length | Metric::Smell | Metric::Voice),
+                )
             });
         }
         let unjudged = report.band(Metric::Sentence).is_none().then_some(GateRow::NoBaseline);
         findings
+            .into_iter()
+            .map(GateRow::Finding)
             .chain([GateRow::Passed(passed.collect())])
             .chain(metrics.into_iter().map(GateRow::Metric))
             .chain(unjudged)
+            .chain(hints.into_iter().map(GateRow::Finding))
             .collect()
     }
 
@@ -58,6 +64,18 @@ impl Desk {
             findings.flat_map(|finding| finding.spans.iter().map(move |&span| (span, ink(finding)))).collect();
         spans.sort_by_key(|(span, _)| span.start);
         spans
+    }
+
+    /// The one that the gates' selected row stands for.
+    pub(super) fn finding_in_hand(&self) -> Option<&Finding> {
+        match self.gate_rows().get(self.gate).filter(|_| self.focus == Pane::Gates || self.jumped.is_some())? {
+            GateRow::Finding(finding) => Some(*finding),
+            GateRow::Metric(metric) => {
+                let mut findings = self.detail.report.iter().flat_map(|report| &report.findings);
+                findings.find(|finding| finding.rule == Rule::Style && finding.evidence == metric.id())
+            }
+            _ => None,
+        }
     }
 
     /// What stands under the large pane: a problem, or the finding in hand, with its way out.
@@ -82,18 +100,9 @@ impl Desk {
         let Some(report) = &self.detail.report else {
             return self.detail.caution.clone().map(|caution| (caution, Ink::Warn));
         };
-        let in_hand =
-            match self.gate_rows().get(self.gate).filter(|_| self.focus == Pane::Gates || self.jumped.is_some()) {
-                Some(GateRow::Finding(finding)) => Some(*finding),
-                Some(GateRow::Metric(metric)) => report
-                    .findings
-                    .iter()
-                    .find(|finding| finding.rule == Rule::Style && finding.evidence == metric.id()),
-                _ => None,
-            };
         let described =
             |finding: &Finding| (finding.message.clone(), if finding.blocks() { Ink::Block } else { Ink::Warn });
-        match (in_hand, &self.detail.unlock, self.item()) {
+        match (self.finding_in_hand(), &self.detail.unlock, self.item()) {
             (Some(finding), ..) => Some(described(finding)),
             (_, _, Some(Item::Stale(id))) => Some((msg!("cursor.stale", chapter = id), Ink::Warn)),
             (_, Some(unlock), _) => {

@@ -12,6 +12,7 @@ mod live;
 mod overview;
 mod place;
 mod pointer;
+mod prose;
 mod review;
 mod saving;
 mod search;

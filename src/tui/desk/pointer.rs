@@ -5,7 +5,6 @@ use ratatui::layout::{Position, Rect};
 use super::diff::Line;
 use super::{Desk, Pane, View};
 use crate::prose::Offset;
-use crate::story::Metric;
 use crate::tui::action::Action;
 use crate::tui::shell::Shell;
 use crate::tui::text::{Column, Page};
@@ -24,7 +23,7 @@ impl Desk {
             _ if self.editor.is_some() => return,
             Pane::Cursor => row(self.chapter, chapters),
             Pane::Queue => row(self.queued, queue),
-            Pane::Deltas => row(self.delta, Metric::ALL.len()),
+            Pane::Deltas => row(self.delta, self.detail.deltas.as_ref().map_or(0, |(_, deltas)| deltas.len())),
         };
         if self.editor.is_none() {
             self.focus_on(pane);

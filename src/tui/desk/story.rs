@@ -25,7 +25,7 @@ impl Desk {
         self.row()?.handle.as_ref()
     }
 
-    fn has_text(&self, id: ChapterId) -> bool {
+    pub(super) fn has_text(&self, id: ChapterId) -> bool {
         self.overview
             .as_ref()
             .and_then(|overview| overview.chapter(id))
@@ -220,7 +220,7 @@ impl Desk {
 }
 
 /// A form of one field.
-fn ask_line(
+pub(super) fn ask_line(
     shell: &mut Shell,
     title: &Message,
     about: &Message,

@@ -7,6 +7,10 @@ use inkgate::cli::{self, Exit, Invocation, Next};
 use inkgate::story::{Author, Channel};
 use inkgate::tui;
 
+// A whole-book check makes millions of small allocations on every core.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[expect(clippy::disallowed_methods, reason = "the one place that claims authorship")]
 fn main() -> color_eyre::Result<ExitCode> {
     color_eyre::install()?;

@@ -13,7 +13,7 @@ fn time(book: &Sandbox, line: &str) -> Duration {
     timed(|| {
         assert!(
             command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().code()
-                <= Some((line.starts_with("check") || line == "health").into()),
+                <= Some((line.contains("check") || line == "health").into()),
             "{line}"
         )
     })
@@ -24,6 +24,7 @@ pub fn measure(book: &Sandbox, language: &str, table: &Table) {
     for line in [
         "check --all --no-cache",
         "check --all --no-cache --json",
+        "check --all --no-cache --platform qidian --sensitivity",
         "check --all",
         "status",
         "queue",
@@ -36,9 +37,16 @@ pub fn measure(book: &Sandbox, language: &str, table: &Table) {
         "cast",
         "stages",
         "backfill --estimate",
+        "style 500",
+        "habits",
+        "opening",
     ] {
         table.time(line, median(|_| time(book, line)));
     }
+    table.time("library import", median(|run| time(book, &format!("library import ../novel.txt --title copy{run}"))));
+    table.time("library compare, with one", median(|_| time(book, "library compare copy0")));
+    let line = "check --all --no-cache --platform qidian --sensitivity";
+    table.time("check with everything on, of the bare import", median(|_| time(book, &format!("-C ../copy0 {line}"))));
     let (exact, vague) = if language == "zh" {
         ("不在话下", "夜里有人在船上把宝剑丢进了江心")
     } else {

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::message::Result;
-use crate::prose::{Gap, Scan, Span, Token, Voice, Word};
+use crate::prose::{Gap, Language, Scan, Span, Token, Voice, Word};
 use crate::story::{Book, BookPath, ChapterId};
 
 pub const RECENT: usize = 20;
 const MOST: usize = 25;
+const OPENS_A_CHAPTER: usize = 2;
 
 #[derive(Debug, Clone)]
 pub struct PetPhrase {
@@ -30,12 +31,18 @@ pub fn pet_phrases(book: &dyn Book) -> Result<Vec<PetPhrase>> {
     let files = &files[files.len().saturating_sub(RECENT)..];
     let (size, mut scan) = (lexicon.language.pick(3, 4), Scan::default());
     let (mut uses, mut texts) = (FxHashMap::<[u64; 4], Vec<Use>>::default(), Vec::new());
+    let mut openers = FxHashMap::<[u64; 2], usize>::default();
     for (index, (_, path)) in files.iter().enumerate() {
         let text = book.read(path)?.unwrap_or_default();
         let features = book.analyse(&text);
         for paragraph in &features.paragraphs {
             scan.read(&text, paragraph.span);
             let names = features.mentions_in(paragraph.span);
+            for sentence in
+                scan.sentences().filter(|sentence| lexicon.language == Language::Chinese && sentence.len() > 2)
+            {
+                *openers.entry([sentence[0].hash, sentence[1].hash]).or_default() += 1;
+            }
             for run in scan.tokens.chunk_by(|_, next| next.gap == Gap::Joined).flat_map(|clause| clause.windows(size)) {
                 let span = run[0].span.through(run[size - 1].span);
                 let is_telling = |token: &&Token| !lexicon.finds(Word::Common, std::slice::from_ref(token));
@@ -53,7 +60,10 @@ pub fn pet_phrases(book: &dyn Book) -> Result<Vec<PetPhrase>> {
         texts.push((text, features));
     }
     let spread = |uses: &[Use]| uses.chunk_by(|one, next| one.0 == next.0).count();
-    let mut found: Vec<Vec<Use>> = uses.into_values().filter(|uses| spread(uses) >= (files.len() / 4).max(3)).collect();
+    // Chinese has no capitals, but a pair of characters that opens this many sentences is somebody's name.
+    let is_name = |pair: &[u64]| openers.get(pair).is_some_and(|&count| count >= OPENS_A_CHAPTER * files.len());
+    uses.retain(|run, uses| spread(uses) >= (files.len() / 4).max(3) && !run.windows(2).any(is_name));
+    let mut found: Vec<Vec<Use>> = uses.into_values().collect();
     found.sort_by_key(|uses| (std::cmp::Reverse((spread(uses), uses.len())), uses[0].0, uses[0].1.start));
     let phrase = |uses: Vec<Use>| {
         let &(index, span) = uses.last()?;

@@ -22,13 +22,13 @@ pub fn terms(phrase: &str, lexicon: &Lexicon) -> Vec<String> {
         }
     }
     let mut seen = rustc_hash::FxHashSet::default();
-    terms.retain(|term| seen.insert(term.clone()));
+    terms.retain(|term| seen.insert(xxhash_rust::xxh3::xxh3_64(term.as_bytes())));
     terms
 }
 
 fn stem(word: &str) -> String {
     const SHORTEST: usize = 3;
-    let word = word.chars().map(narrow).collect::<String>().to_lowercase();
+    let word: String = word.chars().map(narrow).flat_map(char::to_lowercase).collect();
     let cut = ["ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"]
         .iter()
         .filter_map(|ending| word.strip_suffix(ending))

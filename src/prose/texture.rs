@@ -10,6 +10,7 @@ use super::{hook, is_ideograph, narrow};
 
 /// A first-person novel has thousands, and a slip is shown by the first few.
 const MOST_FIRST_PERSONS: u32 = 12;
+const CLAUSE: usize = 10;
 
 /// A sign whose place is kept, so that a finding can point at it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -114,18 +115,16 @@ impl<'a> TextureReader<'a> {
         let span = first.span.through(scan.tokens[range.end - 1].span);
         let is_told = || scan.voice_at(span.start) == Voice::Narration;
         match sign {
-            Sign::Cliche
-            | Sign::Stock
-            | Sign::Emotion
-            | Sign::Gesture
-            | Sign::Summing
-            | Sign::Simile
-            | Sign::Trailer => {
+            Sign::Cliche | Sign::Stock | Sign::Emotion | Sign::Gesture | Sign::Summing | Sign::Trailer => {
                 if is_told() {
                     self.tell(sign, phrase, span);
                 }
             }
-            Sign::Tail if first.gap == Gap::Pause && is_told() => self.tell(sign, phrase, span),
+            Sign::Tail | Sign::Simile if (sign == Sign::Simile || first.gap == Gap::Pause) && is_told() => {
+                // The words that open one say little without the rest of their clause.
+                let rest = scan.tokens[range.end..].iter().take(CLAUSE).take_while(|token| token.gap == Gap::Joined);
+                self.tell(sign, phrase, rest.last().map_or(span, |last| span.through(last.span)));
+            }
             Sign::Denial if is_told() => self.denial = Some((span, self.read + range.end)),
             Sign::Turn if first.gap != Gap::Joined && is_told() => {
                 let reach = self.lexicon.language.pick(8, 18);
@@ -139,7 +138,7 @@ impl<'a> TextureReader<'a> {
             }
             Sign::FirstPerson | Sign::ThirdPerson if !is_told() => {}
             Sign::Count => self.tell(sign, phrase, span),
-            Sign::Tail | Sign::Denial | Sign::Turn => {}
+            Sign::Tail | Sign::Simile | Sign::Denial | Sign::Turn => {}
             _ => self.texture.counts[sign as usize] += 1,
         }
     }

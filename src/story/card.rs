@@ -76,7 +76,7 @@ crate::named_enum! {
 impl Role {
     /// As the card says, or else as its words suggest. The chapter's text has no say.
     pub fn of(id: ChapterId, card: Option<&Card>) -> Self {
-        let plan = card.map(|card| card.text.to_lowercase()).unwrap_or_default();
+        let plan = card.map(|card| card.text.to_ascii_lowercase()).unwrap_or_default();
         let suggests = |words: &[&str]| words.iter().filter(|word| plan.contains(*word)).count() >= 2;
         match card.and_then(|card| card.role) {
             Some(role) => role,

@@ -382,7 +382,7 @@ fn reviews_are_opt_in_and_a_platforms_file_can_be_copied_and_changed() {
         );
     }
     book.run("platform qidian --copy").exits(0).says("platforms/qidian.toml");
-    book.run("check 1").exits(0).says("under 2,000");
+    book.run("check 1").exits(0).says("under 2000");
     book.write(
         "platforms/qidian.toml",
         "name = \"Mine\"\n[[check]]\nmeasure = \"dialogue\"\nmin = 90\nlevel = \"warning\"\n",

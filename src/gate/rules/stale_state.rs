@@ -77,8 +77,8 @@ impl Passages {
 
     fn find<'a>(&'a self, wording: &'a str) -> impl Iterator<Item = Span> + 'a {
         // Nearly always absent, and asking that alone needs no searcher built.
-        let found = self.text.contains(wording).then(|| self.text.match_indices(wording));
-        found.into_iter().flatten().map(|(at, _)| {
+        let found = self.text.contains(wording).then(|| memchr::memmem::find_iter(self.text.as_bytes(), wording));
+        found.into_iter().flatten().map(|at| {
             let (here, there) = self.starts[self.starts.partition_point(|(here, _)| *here <= at) - 1];
             Span::new(there + at - here..there + at - here + wording.len())
         })

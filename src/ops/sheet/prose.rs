@@ -123,7 +123,7 @@ pub(super) fn habits(book: &dyn Book) -> Result<Sheet> {
         endings.entry(gate::ending(features).unwrap_or("none")).or_default().push(one.id);
     }
     let mut gestures: Vec<_> = gestures.into_values().collect();
-    gestures.sort_by_key(|uses| std::cmp::Reverse(uses.len()));
+    gestures.sort_by_key(|uses| std::cmp::Reverse(uses.chunk_by(|one, next| one.0.id == next.0.id).count()));
     for uses in gestures {
         let mut chapters: Vec<ChapterId> = uses.iter().map(|(one, ..)| one.id).collect();
         chapters.dedup();

@@ -122,7 +122,7 @@ impl<T, E: Into<std::io::Error>> AtPath<T> for Result<T, E> {
 macro_rules! named_enum {
     ($(#[$meta:meta])* $vis:vis enum $name:ident { $($(#[$inner:meta])* $member:ident = $id:literal),+ $(,)? }) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
         $vis enum $name {
             $($(#[$inner])* #[serde(rename = $id)] $member),+
         }
@@ -136,9 +136,19 @@ macro_rules! named_enum {
                 }
             }
 
-            #[allow(dead_code, reason = "not every enum is read back")]
             pub fn from_id(id: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|member| member.id().eq_ignore_ascii_case(id))
+                Self::ALL.iter().copied().find(|member| member.id().eq_ignore_ascii_case(id.trim()))
+            }
+        }
+
+        /// People type these in any letter case. Caches hold their places.
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> ::std::result::Result<Self, D::Error> {
+                let (member, id) = match deserializer.is_human_readable() {
+                    true => String::deserialize(deserializer).map(|id| (Self::from_id(&id), id))?,
+                    false => (Self::ALL.get(u32::deserialize(deserializer)? as usize).copied(), String::new()),
+                };
+                member.ok_or_else(|| serde::de::Error::unknown_variant(&id, &[$($id),+]))
             }
         }
     };

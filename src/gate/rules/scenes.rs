@@ -36,7 +36,8 @@ fn is_covered(scene: &Scene, events: &str, body: &str, lexicon: &Lexicon) -> boo
         let terms = prose::terms(phrase, lexicon);
         let starts_a_word = |at: usize| !body[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
         let is_here = |term: &&String| {
-            body.contains(*term) && (!term.is_ascii() || memchr::memmem::find_iter(body.as_bytes(), term).any(starts_a_word))
+            body.contains(*term)
+                && (!term.is_ascii() || memchr::memmem::find_iter(body.as_bytes(), term).any(starts_a_word))
         };
         let found = terms.iter().filter(is_here);
         (!terms.is_empty()).then(|| found.count() as f64 / terms.len() as f64)

@@ -22,6 +22,7 @@ impl Message {
 pub enum Arg {
     Text(String),
     Count(u64),
+    Time(jiff::Timestamp),
     Message(Message),
     List(Vec<Arg>),
 }
@@ -45,6 +46,7 @@ arg_from! {
     u32 => |count| Self::Count(count.into()),
     u64 => |count| Self::Count(count),
     usize => |count| Self::Count(count as u64),
+    jiff::Timestamp => |at| Self::Time(at),
     Message => |message| Self::Message(message),
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
-use super::{Job, Models, journal, run};
+use super::{Job, Models, Roll, journal, run};
 use crate::config::Folders;
 use crate::failed;
 use crate::message::Result;
@@ -31,11 +31,12 @@ pub fn open(folder: &Path, language: Language, author: &Author) -> Result<Store>
     let missing = || failed!("error.internal", cause = language.id());
     let store =
         create::from_files(folder, create::bundled(BOOKS.get_dir(language.id()).ok_or_else(missing)?), Act::Create)?;
-    for job in
-        [Job::Backfill { chapters: None }, Job::Roll { chapters: None, grant: Some(author.grant_card_approval()) }]
-    {
+    for job in [
+        Job::Backfill { chapters: None },
+        Job::Roll(Roll { grant: Some(author.grant_card_approval()), ..Roll::default() }),
+    ] {
         if let Some(error) =
-            run(&store, Ok(Models::scripted(&store.settings()?, false)), &job, false, &mut |_| {})?.error
+            run(&store, Ok(Models::scripted(&store.settings()?, false)), &job.clone().into(), false, &mut |_| {})?.error
         {
             return Err(error);
         }

@@ -10,10 +10,10 @@ use super::session::{Session, TRIES};
 use crate::message::Result;
 use crate::ops::agent;
 use crate::plan::keeping::{entries, json_in, recap};
-use crate::plan::prompt::{Prompt, Shape, Task};
+use crate::plan::prompt::{Prompt, Shape};
 use crate::plan::{self, Actor, stages, upkeep};
 use crate::prose::Tokens;
-use crate::story::{self, Book, BookPath, Change, ChapterId, Folder, Profile, Recap, Source, Stage, Stretch};
+use crate::story::{self, Book, BookPath, Change, ChapterId, Folder, Profile, Recap, Source, Stage, Stretch, Task};
 use crate::{failed, msg};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -217,5 +217,5 @@ fn prompt(book: &dyn Book, step: Step, task: Task, context: Tokens) -> Result<Pr
         Step::Cast => ("cast", Shape::Object(vec![("cast", entries::cast_shape())])),
         Step::Outline | Step::Recap(_) => ("volumes", entries::outline_shape()),
     };
-    Ok(Prompt::plain(book.settings(), next, task, template, request)?.shaped(shape))
+    Ok(Prompt::plain(book, next, task, template, request)?.shaped(shape))
 }

@@ -4,22 +4,34 @@ use serde::{Deserialize, Serialize};
 
 use super::journal::{Event, Journal};
 use super::process::Stop;
-use super::session::{Models, Session};
-use super::{groundwork, keeper, outliner, polish, rolling};
+use super::session::Session;
+use super::{
+    Commission, Models, Onward, Question, Roll, editor, groundwork, keeper, outliner, partner, reviewer, rolling,
+};
 use crate::gate::Chain;
 use crate::message::{AtPath, Error, ErrorKind, Message, Result};
+use crate::msg;
 use crate::plan::Cursor;
+use crate::plan::guards::Editing;
 use crate::store::{Lane, Store};
-use crate::story::{CardGrant, ChapterId, RevisionId, Status};
-use crate::{msg, ops};
+use crate::story::{ChapterId, RevisionId, Status};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Order {
+    pub job: Job,
+    /// In place of the usual cap.
+    pub max_tokens: Option<u64>,
+}
+
+impl From<Job> for Order {
+    fn from(job: Job) -> Self {
+        Self { job, max_tokens: None }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Job {
-    /// Without a number of chapters, the run fills the batch.
-    Roll {
-        chapters: Option<usize>,
-        grant: Option<CardGrant>,
-    },
+    Roll(Roll),
     /// Brings these ledgers up to date, or else all that are stale. `again` reads current ones too.
     Refresh {
         chapters: Vec<ChapterId>,
@@ -32,7 +44,10 @@ pub enum Job {
     Digest,
     Develop,
     Expand(ChapterId),
-    Polish(ChapterId),
+    Review(ChapterId),
+    Edit(Commission),
+    Continue(Onward),
+    Ask(Question),
 }
 
 crate::named_enum! {
@@ -43,7 +58,12 @@ crate::named_enum! {
         Digest = "digest",
         Develop = "develop",
         Expand = "expand",
-Polish = "polish",
+        Review = "review",
+        Polish = "polish",
+        Proofread = "proofread",
+        Revise = "revise",
+        Continue = "continue",
+        Ask = "ask",
     }
 }
 
@@ -62,7 +82,12 @@ impl Job {
             Self::Digest => JobKind::Digest,
             Self::Develop => JobKind::Develop,
             Self::Expand(_) => JobKind::Expand,
-            Self::Polish(_) => JobKind::Polish,
+            Self::Review(_) => JobKind::Review,
+            Self::Edit(Commission { editing: Editing::Polish, .. }) => JobKind::Polish,
+            Self::Edit(Commission { editing: Editing::Proofread, .. }) => JobKind::Proofread,
+            Self::Edit(_) => JobKind::Revise,
+            Self::Continue(_) => JobKind::Continue,
+            Self::Ask(_) => JobKind::Ask,
         }
     }
 
@@ -70,6 +95,7 @@ impl Job {
         match self {
             Self::Roll { .. } => Lane::Run,
             Self::Backfill { .. } => Lane::Backfill,
+            Self::Ask(_) | Self::Continue(_) => Lane::Talk,
             _ => Lane::Errand,
         }
     }
@@ -100,6 +126,8 @@ pub struct Summary {
     /// What the job has left for the author, when the cursor does not say.
     pub result: Option<Message>,
     pub proposal: Option<RevisionId>,
+    /// The replies that the author asked for, as revisions.
+    pub takes: Vec<RevisionId>,
     /// What stopped the job, when it was not the cursor.
     pub error: Option<Error>,
     /// Replies that were cut off, and are kept.
@@ -116,8 +144,18 @@ impl Summary {
             JobKind::Refresh | JobKind::Backfill => {
                 msg!("run.ledgers_summary", outcome = outcome, done = done, asked = asked)
             }
+            JobKind::Polish | JobKind::Proofread | JobKind::Revise | JobKind::Continue if asked > 1 => {
+                msg!("run.takes_summary", outcome = outcome, done = done, asked = asked)
+            }
+            _ if asked == 1 => outcome,
             _ => msg!("run.steps_summary", outcome = outcome, done = done, asked = asked),
         }
+    }
+
+    /// One line for somebody who was not watching.
+    pub fn notice(&self) -> Message {
+        let own = self.error.as_ref().map(|error| &error.message).or(self.result.as_ref());
+        own.filter(|_| self.job >= JobKind::Review).cloned().unwrap_or_else(|| self.headline())
     }
 
     /// Why it stopped, and what to do.
@@ -135,24 +173,28 @@ impl Summary {
 pub fn run(
     store: &Store,
     models: Result<Models>,
-    job: &Job,
+    order: &Order,
     owns_process: bool,
     echo: &mut dyn FnMut(&Event),
 ) -> Result<Summary> {
     store.settings()?;
+    let job = &order.job;
     let _lock = store.lock_run(job.lane())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().at(store.root())?;
     let summary = runtime.block_on(async {
         let (stop, journal) = (Stop::new(store, job.lane(), owns_process)?, Journal::begin(store, job.lane(), echo)?);
-        let mut session = Session::new(store, models, job, journal, stop);
+        let mut session = Session::new(store, models, order, journal, stop);
         let ending = match job {
-            Job::Roll { chapters, grant } => rolling::roll(&mut session, *chapters, grant.as_ref()).await,
+            Job::Roll(roll) => rolling::roll(&mut session, roll).await,
             Job::Refresh { chapters, again } => keeper::refresh(&mut session, chapters, *again).await,
             Job::Backfill { chapters } => keeper::backfill(&mut session, *chapters).await,
             Job::Digest => groundwork::digest(&mut session).await,
             Job::Develop => groundwork::develop(&mut session).await,
             Job::Expand(id) => outliner::expand(&mut session, *id).await,
-            Job::Polish(id) => polish::polish(&mut session, *id).await,
+            Job::Review(id) => reviewer::on_request(&mut session, *id).await,
+            Job::Edit(commission) => editor::edit(&mut session, commission).await,
+            Job::Continue(onward) => partner::carry_on(&mut session, onward).await,
+            Job::Ask(question) => partner::answer(&mut session, question).await,
         };
         Ok(finish(session, job, ending))
     });
@@ -167,9 +209,7 @@ fn finish(mut session: Session<'_>, job: &Job, ending: Result<Outcome>) -> Summa
     session.begin(0).ok();
     // If these fail the text stays spooled for the next start, and the first error matters more.
     let rescued = store.recover().unwrap_or_default();
-    if let Some((id, usage)) = session.unbilled {
-        ops::agent::spend(store, id, usage).ok();
-    }
+    session.write_off();
     let snapshot = store.snapshot().ok();
     let chain = snapshot.as_ref().map(|snapshot| Chain::new(snapshot));
     for &id in &rescued {
@@ -191,6 +231,7 @@ fn finish(mut session: Session<'_>, job: &Job, ending: Result<Outcome>) -> Summa
         cursor: chain.and_then(|chain| Cursor::of(&chain).ok()),
         result: session.result,
         proposal: session.proposal,
+        takes: session.takes,
         error: ending.err(),
         kept: rescued,
     };

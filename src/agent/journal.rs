@@ -1,17 +1,18 @@
 //! A job's events, appended to a file that any number of terminals can follow.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{JobKind, Summary};
 use crate::message::{Arg, AtPath, Message, Result};
 use crate::msg;
-use crate::plan::prompt::Task;
 use crate::store::{Lane, Store};
-use crate::story::{ChapterId, Usage};
+use crate::story::{ChapterId, Task, Usage};
 
 pub fn file(lane: Lane) -> String {
     lane.file("jsonl")
@@ -67,27 +68,28 @@ impl Event {
     }
 }
 
-pub struct Journal<'a> {
-    file: File,
-    echo: &'a mut dyn FnMut(&Event),
-}
+type Echo<'a> = &'a mut dyn FnMut(&Event);
+
+#[derive(Clone)]
+pub struct Journal<'a>(Rc<RefCell<(File, Echo<'a>)>>);
 
 impl<'a> Journal<'a> {
     /// Replaces the lane's last journal. `echo` sees each event too.
-    pub fn begin(store: &Store, lane: Lane, echo: &'a mut dyn FnMut(&Event)) -> Result<Self> {
+    pub fn begin(store: &Store, lane: Lane, echo: Echo<'a>) -> Result<Self> {
         let path = store.state_file(&file(lane));
-        Ok(Self { file: File::create(&path).at(&path)?, echo })
+        Ok(Self(Rc::new(RefCell::new((File::create(&path).at(&path)?, echo)))))
     }
 
     /// A journal that can't be written does not stop the run: the book is the record.
-    pub fn record(&mut self, event: &Event) {
+    pub fn record(&self, event: &Event) {
+        let (file, echo) = &mut *self.0.borrow_mut();
         if let Ok(line) = serde_json::to_string(event) {
-            self.file.write_all((line + "\n").as_bytes()).ok();
+            file.write_all((line + "\n").as_bytes()).ok();
         }
-        (self.echo)(event);
+        echo(event);
     }
 
-    pub fn note(&mut self, message: Message) {
+    pub fn note(&self, message: Message) {
         self.record(&Event::Note { message });
     }
 }

@@ -12,11 +12,11 @@ use crate::ops::ledgers;
 use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::keeping::extract::{self, Extract};
 use crate::plan::keeping::{entries, json_in, recap};
-use crate::plan::prompt::{Prompt, Task};
+use crate::plan::prompt::Prompt;
 use crate::plan::{self, search, upkeep};
 use crate::prose::{self, TextHash, Tokens};
 use crate::store::{Act, Spool};
-use crate::story::{Book, ChapterId, Label, Profile, Recap, Stretch};
+use crate::story::{Book, ChapterId, Label, Profile, Recap, Stretch, Task};
 use crate::{failed, msg};
 
 /// This many chapters in a row with no usable ledger mean that the model is not up to it.

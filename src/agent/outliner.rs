@@ -8,9 +8,11 @@ use crate::model::{Finish, strip_fences};
 use crate::ops::agent::{self, Basis, Landed};
 use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::keeping::{json_in, words};
-use crate::plan::prompt::{Prompt, Task};
+use crate::plan::prompt::Prompt;
+use crate::plan::{Actor, decisions};
 use crate::prose::{self, Language, LineKind, Tokens};
-use crate::story::{Book, Card, ChapterId, Field, Folder, Source, Status};
+use crate::store::Spool;
+use crate::story::{Book, Card, ChapterId, Decision, Field, Folder, Revision, RevisionId, Source, Status, Task};
 use crate::{failed, msg};
 
 const LONGEST_TITLE: usize = 60;
@@ -18,9 +20,39 @@ const LONGEST_REPLY: usize = 8 << 10;
 /// A card, and the words that ask for one.
 const REPLY: Tokens = Tokens::new(1200);
 
-/// Writes a card, mends a faulty one, or fills out one that is sound.
+/// A card as the outliner gave it.
+struct Planned {
+    basis: Basis,
+    card: Card,
+    expands: bool,
+    question: Option<Decision>,
+    spool: Spool,
+}
+
+/// Writes a card, mends a faulty one, fills out one that is sound, or changes one that was sent back.
 pub(super) async fn plan(session: &mut Session<'_>, book: &dyn Book, id: ChapterId) -> Result<Landed> {
-    session.fitting(async |session| ask_card(session, book, id).await).await
+    let note = book.work(id)?.card_note.unwrap_or_default();
+    let Planned { basis, card, expands, question, spool } =
+        session.fitting(async |session| ask_card(session, book, id, &note).await).await?;
+    let landed = agent::write_card(session.store, &basis, &card.text, expands, question.as_ref(), session.bill())?;
+    session.settle([spool]);
+    session.journal.note(msg!("run.planned", chapter = id, title = card.title));
+    Ok(landed)
+}
+
+/// For a card whose draft can't be mended.
+pub(super) async fn propose_change(
+    session: &mut Session<'_>,
+    book: &dyn Book,
+    id: ChapterId,
+    note: &str,
+) -> Result<RevisionId> {
+    let Planned { basis, card, spool, .. } =
+        session.fitting(async |session| ask_card(session, book, id, note).await).await?;
+    let revision = Revision { note: note.to_owned(), ..basis.revision(Source::Outliner, Status::Open, &card.text) };
+    let filed = agent::propose(session.store, Actor::Outliner(id), &basis, &revision, session.bill())?;
+    session.settle([spool]);
+    Ok(filed)
 }
 
 /// The job of filling out a card on request.
@@ -37,19 +69,20 @@ pub(super) async fn expand(session: &mut Session<'_>, id: ChapterId) -> Result<O
     Ok(Outcome::Cleared)
 }
 
-async fn ask_card(session: &mut Session<'_>, book: &dyn Book, id: ChapterId) -> Result<Landed> {
+async fn ask_card(session: &mut Session<'_>, book: &dyn Book, id: ChapterId, note: &str) -> Result<Planned> {
     let basis = Basis::of(session.store, book, Folder::Cards, id)?;
     let briefing = Briefing::new(book, id, Purpose::Planning, session.context(Task::Outline) - REPLY)?;
     let (original, language) = (Card::parse(basis.text.clone()), briefing.language);
-    let expands = original.problems.is_empty();
+    let expands = original.problems.is_empty() && note.is_empty();
     let mut problems = Vec::new();
     for attempt in 1..=TRIES {
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;
         // JSON has no scenes, which are all that a sound card can gain.
-        let prompt = Prompt::card(&briefing, attempt > 1 && !expands, expands)?;
+        let prompt = Prompt::card(&briefing, attempt > 1 && !expands, expands, note)?;
         let reply = session.ask(&prompt, attempt, &mut spool, LONGEST_REPLY).await?;
-        let offered = card_in(&reply.text, language);
-        let card = completed(&original, &offered, language).with_scenes_of(&offered, language);
+        let (text, asked) = decisions::split_off(&reply.text);
+        let offered = card_in(&text, language);
+        let card = completed(&original, &offered, !note.is_empty(), language).with_scenes_of(&offered, language);
         problems = match reply.finish {
             Finish::Complete if is_the_blank_form(&card, &prompt) => vec![msg!("card.blank_form")],
             Finish::Complete => card.problems.clone(),
@@ -58,10 +91,9 @@ async fn ask_card(session: &mut Session<'_>, book: &dyn Book, id: ChapterId) -> 
         // A thin card is still a card, so a model that can't fill it out does not stop the run.
         let card = if expands && !problems.is_empty() && attempt == TRIES { original.clone() } else { card };
         if problems.is_empty() || (expands && attempt == TRIES) {
-            let landed = agent::write_card(session.store, &basis, &card.text, expands, session.bill())?;
-            session.settle([spool]);
-            session.journal.note(msg!("run.planned", chapter = id, title = card.title));
-            return Ok(landed);
+            let question = decisions::worth_asking(book, &asked, id).filter(|_| basis.text.is_empty());
+            let question = question.map(|decision| Decision { card: Some(card.hash), ..decision });
+            return Ok(Planned { basis, card, expands, question, spool });
         }
         session.journal.note(msg!("run.unusable_card", chapter = id, problems = problems.clone()));
     }
@@ -105,8 +137,9 @@ fn heading_line(title: &str) -> String {
     format!("# {}", prose::excerpt(title, LONGEST_TITLE))
 }
 
-/// The card that a reply makes of `original`, which is empty for a new one.
-fn completed(original: &Card, reply: &Card, language: Language) -> Card {
+/// The card that a reply makes of `original`, which is empty for a new one. One that `replans` it
+/// may change its cast too.
+fn completed(original: &Card, reply: &Card, replans: bool, language: Language) -> Card {
     const AUTHORS: [Field; 2] = [Field::Length, Field::By];
     const CONTRACT: [Field; 8] = [
         Field::Cast,
@@ -123,7 +156,7 @@ fn completed(original: &Card, reply: &Card, language: Language) -> Card {
     };
     let missing: Vec<Field> = Field::REQUIRED.into_iter().filter(|&field| original.value(field).is_none()).collect();
     let filled = original.without(&missing).with(from(reply, &missing), language);
-    if !original.text.trim().is_empty() && filled.problems.is_empty() {
+    if !replans && !original.text.trim().is_empty() && filled.problems.is_empty() {
         return filled;
     }
     // A model never sets its own length, and its rewording keeps what the author set that is sound.
@@ -132,6 +165,11 @@ fn completed(original: &Card, reply: &Card, language: Language) -> Card {
         // A card of one line has one problem whatever it says: the fields that it lacks.
         original.value(*field).is_some() && alone.problems.len() == 1
     };
-    let kept: Vec<Field> = AUTHORS.into_iter().chain(CONTRACT).filter(is_sound).collect();
+    let kept: Vec<Field> = AUTHORS
+        .into_iter()
+        .chain(CONTRACT)
+        .filter(is_sound)
+        .filter(|&field| !replans || field != Field::Cast)
+        .collect();
     reply.without(&[&AUTHORS[..], &kept].concat()).with(from(original, &kept), language)
 }

@@ -1,50 +1,37 @@
 //! A job as a process of its own: starting one, and asking it to stop.
 
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::signal::unix::{SignalKind, signal};
 
-use super::Job;
+use super::{Job, Order, Roll};
 use crate::message::{AtPath, Result};
 use crate::store::{Lane, Store};
 use crate::{failed, refused};
 
 const POLL: Duration = Duration::from_millis(40);
 
-/// The command line that does this job.
-fn arguments(job: &Job) -> Vec<String> {
-    let count = |chapters: &Option<usize>| chapters.map(|count| format!("--chapters={count}"));
-    let own: Vec<String> = match job {
-        Job::Roll { chapters, grant } => {
-            let granted = grant
-                .iter()
-                .flat_map(|grant| ["--approve-cards".to_owned(), format!("--granted-from={}", grant.channel().id())]);
-            count(chapters).into_iter().chain(granted).collect()
-        }
-        Job::Refresh { chapters, again } => {
-            chapters.iter().map(ToString::to_string).chain(again.then(|| "--again".to_owned())).collect()
-        }
-        Job::Backfill { chapters } => count(chapters).into_iter().collect(),
-        Job::Digest | Job::Develop => Vec::new(),
-        Job::Expand(id) | Job::Polish(id) => vec![id.to_string()],
-    };
-    [job.kind().id(), "--background", "--yes"].map(str::to_owned).into_iter().chain(own).collect()
-}
-
 /// Starts a job that outlives this process and its terminal. Gives its process id.
-pub fn spawn(store: &Store, job: &Job) -> Result<u32> {
+pub fn spawn(store: &Store, order: &Order) -> Result<u32> {
+    let job = &order.job;
+    let grant = if let Job::Roll(Roll { grant, .. }) = job { grant.as_ref() } else { None };
     drop(store.lock_run(job.lane())?);
     let program = std::env::current_exe().map_err(|cause| failed!("error.internal", cause = cause.to_string()))?;
     let mut command = Command::new(&program);
     command
         .arg("-C")
         .arg(store.root())
-        .args(arguments(job))
-        .stdin(Stdio::null())
+        .args(["job", "--yes"])
+        .args(grant.map(|grant| format!("--granted-from={}", grant.channel().id())))
+        .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
     let mut child = command.spawn().at(&program)?;
+    // The author's words would show to every user of the machine in an argument.
+    child.stdin.take().map(|input| serde_json::to_writer(input, order)).transpose().at(&program)?;
     // Once this returns, `status` and `stop` must find the run, unless it is already over.
     while !store.is_running(job.lane()) && child.try_wait().at(&program)?.is_none() {
         std::thread::sleep(Duration::from_millis(2));
@@ -82,37 +69,32 @@ pub fn stop_all(store: &Store) -> Result<bool> {
 /// The ways that a run can be asked to stop.
 pub(super) struct Stop {
     file: std::path::PathBuf,
-    signals: Option<(Signal, Signal)>,
-    asked: bool,
+    signalled: Arc<AtomicBool>,
 }
 
 impl Stop {
     /// With `signals`, Ctrl-C stops the run as `stop` does, and a hang-up does not stop it.
     pub fn new(store: &Store, lane: Lane, signals: bool) -> Result<Self> {
-        let file = store.state_file(&lane.file("stop"));
-        std::fs::remove_file(&file).ok();
-        let listen = || {
-            signal(SignalKind::hangup())
-                .and_then(|_| Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)))
-        };
-        Ok(Self { signals: signals.then(listen).transpose().at(&file)?, file, asked: false })
+        let stop = Self { file: store.state_file(&lane.file("stop")), signalled: Arc::default() };
+        std::fs::remove_file(&stop.file).ok();
+        if signals {
+            drop(signal(SignalKind::hangup()).at(&stop.file)?);
+            for kind in [SignalKind::interrupt(), SignalKind::terminate()] {
+                let (mut listener, signalled) = (signal(kind).at(&stop.file)?, Arc::clone(&stop.signalled));
+                tokio::spawn(async move { listener.recv().await.map(|()| signalled.store(true, Ordering::Relaxed)) });
+            }
+        }
+        Ok(stop)
     }
 
     pub fn is_asked(&self) -> bool {
-        self.asked || self.file.exists()
+        self.signalled.load(Ordering::Relaxed) || self.file.exists()
     }
 
-    pub async fn asked(&mut self) {
+    /// Looks at the disk only now and then, though it is polled for every token.
+    pub async fn asked(&self) {
         while !self.is_asked() {
-            let Some((interrupt, terminate)) = &mut self.signals else {
-                tokio::time::sleep(POLL).await;
-                continue;
-            };
-            self.asked = tokio::select! {
-                _ = interrupt.recv() => true,
-                _ = terminate.recv() => true,
-                () = tokio::time::sleep(POLL) => false,
-            };
+            tokio::time::sleep(POLL).await;
         }
     }
 }

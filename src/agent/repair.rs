@@ -1,19 +1,24 @@
 //! One attempt at repairing a blocked draft. Code decides what is kept.
 
+use serde_json::json;
+
+use super::continuing::{Asking, body_of, longest_reply, tidied};
+use super::reviewer;
 use super::session::Session;
-use super::writer::{body_of, longest_reply};
 use crate::gate::{self, Chain, Report};
-use crate::message::{Message, Result};
+use crate::message::Result;
 use crate::model::{Finish, Reply};
 use crate::msg;
 use crate::ops::agent::{self, Basis, Landed, Repair};
 use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::edits::{self, Aim, Candidate};
 use crate::plan::goals::Goals;
-use crate::plan::ladder::{self, Step};
-use crate::plan::prompt::{Prompt, Task};
-use crate::prose::{Tokens, diff};
-use crate::story::{ChapterId, Folder, Revision, Source, Status, Strategy};
+use crate::plan::ladder::{self, Band, Step};
+use crate::plan::prompt::Prompt;
+use crate::prose::Tokens;
+use crate::prose::diff::{self, Hunk};
+use crate::store::Spool;
+use crate::story::{ChapterId, Folder, Mending, Revision, Source, Status, Strategy, Task};
 
 /// The words that say what to mend.
 pub(super) const GOALS: Tokens = Tokens::new(400);
@@ -24,76 +29,53 @@ struct Tried {
     candidate: Candidate,
     kept: bool,
     reply: String,
+    advice: String,
+}
+
+/// A blocked draft.
+struct Patient<'a> {
+    chain: &'a Chain<'a>,
+    basis: Basis,
+    before: Report,
 }
 
 pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
     let (basis, work, card) =
         (Basis::of(session.store, chain.book, Folder::Drafts, id)?, chain.book.work(id)?, chain.book.card(id)?);
-    let before = chain.check_candidate(id, &basis.text)?;
-    let (true, Step::Try { strategy, spent }) = (before.is_blocked(), ladder::next(&work, card.as_ref())) else {
-        return Ok(Landed::InPlace);
-    };
+    let patient = Patient { chain, before: chain.check_candidate(id, &basis.text)?, basis };
+    let (Patient { basis, before, .. }, step) = (&patient, ladder::next(&work, card.as_ref()));
+    let (true, Step::Try { band, .. }) = (before.is_blocked(), step) else { return Ok(Landed::InPlace) };
     let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Discarded, ""))?;
-    let tried = match edits::sift(chain, &basis.text, &before, &edits::deletions(&before, &basis.text), Aim::Repair)? {
-        Some(candidate) => Tried { strategy: Strategy::Tidy, candidate, kept: true, reply: String::new() },
+    let tried = match edits::free_fix(chain, &basis.text, before)? {
+        Some((strategy, candidate)) => {
+            Tried { strategy, candidate, kept: true, reply: String::new(), advice: String::new() }
+        }
         None => {
-            // Room for the draft and its new paragraphs, or else for a whole new chapter.
-            let (context, draft) = (session.context(Task::Repair), Tokens::of(&basis.text));
-            let briefing = match strategy {
-                Strategy::Spans => Briefing::new(chain.book, id, Purpose::Prose, context - draft.percent(150) - GOALS),
-                _ => Briefing::for_draft(chain.book, id, context - GOALS),
-            };
-            // A draft that ran away may be too long to show, but it can be written afresh.
-            let (strategy, briefing) = match briefing {
-                Ok(briefing) => (strategy, briefing),
-                Err(_) => (Strategy::Rewrite, Briefing::for_draft(chain.book, id, context - GOALS)?),
-            };
-            let goals = Goals::new(&before, &basis.text, spent, &briefing.hidden);
-            let strategy = if goals.targets.is_empty() { Strategy::Rewrite } else { strategy };
-            let prompt = if strategy == Strategy::Spans {
-                Prompt::spans(&briefing, &goals)
-            } else {
-                Prompt::rewrite(&briefing, &goals)
-            }?;
             session.journal.note(msg!(
                 "run.repairing",
                 chapter = id,
-                attempt = spent + 1,
-                budget = ladder::BUDGET,
-                findings = before.block_messages()
+                findings = before.block_messages(),
+                step = step.message()
             ));
-            let asked_before = work.attempts.iter().filter(|attempt| attempt.strategy != Strategy::Tidy).count();
-            let most = longest_reply(before.window, briefing.language).max(basis.text.len());
-            let reply = session.ask(&prompt, asked_before + 1, &mut spool, most).await?;
-            let (candidate, kept) = match strategy {
-                Strategy::Spans => spans(chain, &basis, &before, &goals, &prompt, &reply)?,
-                _ => rewrite(chain, &basis, &before, &reply.text, card.as_ref().map_or("", |card| &card.title))?,
-            };
-            // A rewrite that was cut off is no chapter, even if it stops at a full stop.
-            Tried {
-                strategy,
-                candidate,
-                kept: kept && (strategy == Strategy::Spans || reply.finish == Finish::Complete),
-                reply: reply.text,
-            }
+            let fresh = if band == Band::Helped { reviewer::diagnose(session, chain, id).await? } else { None };
+            let advice = fresh.as_ref().or(ladder::opening_advice(&work, card.as_ref()));
+            let advice = advice.map(|advice| format!("{} {}", advice.diagnosis, advice.strategy)).unwrap_or_default();
+            session.is_helped = band == Band::Helped;
+            let tried =
+                session.fitting(async |session| patient.ask(session, &mut spool, step, advice.trim()).await).await;
+            session.is_helped = false;
+            tried?
         }
     };
-    let Tried { strategy, candidate, kept, reply } = tried;
-    let scores = (gate::failure_score(&before), gate::failure_score(&candidate.report));
-    let status = if kept { Status::Applied } else { Status::Discarded };
-    let revision = Revision {
-        reply,
-        deltas: gate::deltas(&before, &candidate.report),
-        ..basis.revision(Source::Repair, status, &candidate.text)
-    };
-    let landed = agent::write_repair(
-        session.store,
-        &basis,
-        &Repair { strategy, card: ladder::card_meaning(card.as_ref()), scores, revision, usage: session.bill() },
-    )?;
+    let Tried { strategy, candidate, kept, reply, advice } = tried;
+    let (scores, status) =
+        ((gate::failure_score(before), candidate.score()), if kept { Status::Applied } else { Status::Discarded });
+    let deltas = gate::deltas(before, &candidate.report);
+    let revision = Revision { reply, deltas, note: advice, ..basis.revision(Source::Repair, status, &candidate.text) };
+    let (card, bill) = (ladder::card_meaning(card.as_ref()), session.bill().to_vec());
+    let landed = agent::write_repair(session.store, basis, &Repair { strategy, card, scores, revision, bill })?;
     session.settle([spool]);
-    let (strategy, before, after) =
-        (Message::named("strategy", strategy.id()), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
+    let (strategy, before, after) = (strategy.name(), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
     session.journal.note(match kept {
         true => msg!("run.repair_kept", chapter = id, strategy = strategy, before = before, after = after),
         false => msg!("run.repair_dropped", chapter = id, strategy = strategy),
@@ -101,15 +83,79 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
     Ok(landed)
 }
 
-/// The text without chatter at its ends, which must not be spliced into the middle of a chapter.
-fn tidied(chain: &Chain<'_>, id: ChapterId, text: &str) -> Result<String> {
-    let mut report = chain.check_candidate(id, text)?;
-    report.findings.retain(|finding| finding.rule == gate::Rule::ModelChatter);
-    Ok(diff::apply(text, &edits::deletions(&report, text)))
+/// A briefing that leaves room for a draft and its new paragraphs.
+pub(super) fn beside<'a>(chain: &Chain<'a>, id: ChapterId, text: &str, context: Tokens) -> Result<Briefing<'a>> {
+    Briefing::new(chain.book, id, Purpose::Prose, context - Tokens::of(text).percent(150) - GOALS)
 }
 
-fn judged(chain: &Chain<'_>, id: ChapterId, text: String) -> Result<Candidate> {
-    Ok(Candidate { report: chain.check_candidate(id, &text)?, text })
+impl Patient<'_> {
+    async fn ask(&self, session: &mut Session<'_>, spool: &mut Spool, step: Step, advice: &str) -> Result<Tried> {
+        let (Self { chain, basis, before }, book) = (self, self.chain.book);
+        let (id, context) = (basis.id, session.context(Task::Repair));
+        let (band, spent, idle) =
+            if let Step::Try { band, spent, idle } = step { (band, spent, idle) } else { (Band::Afresh, 0, 0) };
+        // A draft that ran away may be too long to show, but it can be written afresh.
+        let shown = beside(chain, id, &basis.text, context).ok().filter(|_| book.settings().mending == Mending::Spans);
+        let goals_for = |briefing: &Briefing<'_>| Goals {
+            advice: briefing.hidden.mask(advice),
+            ..Goals::new(before, &basis.text, spent, &briefing.hidden)
+        };
+        let shown =
+            shown.map(|briefing| (goals_for(&briefing), briefing)).filter(|(goals, _)| !goals.targets.is_empty());
+        let scene = shown.as_ref().and_then(|(goals, _)| goals.scene()).filter(|_| idle == 0);
+        let (strategy, (goals, briefing)) = match (shown, band) {
+            (Some(shown), Band::Targeted) => (Strategy::Spans, shown),
+            (Some(shown), Band::Afresh) if scene.is_some() => (Strategy::Scene, shown),
+            (Some(shown), Band::Helped) => (Strategy::Helped, shown),
+            _ => {
+                let briefing = Briefing::for_draft(book, id, context - GOALS)?;
+                (Strategy::Rewrite, (goals_for(&briefing), briefing))
+            }
+        };
+        let (scene, mut request) = (scene.unwrap_or_default(), json!(goals));
+        (request["first"], request["last"]) = (json!(scene.start), json!(scene.end.saturating_sub(1)));
+        let template = if strategy == Strategy::Helped { Strategy::Spans } else { strategy }.id();
+        let prompt = &Prompt::briefed(&briefing, Task::Repair, template, request)?;
+        let attempt = 1 + book.work(id)?.attempts.iter().filter(|attempt| !attempt.strategy.is_free()).count();
+        let most_bytes = longest_reply(before.window, briefing.language).max(basis.text.len());
+        let reply =
+            Asking { chain, briefing: &briefing, prompt, attempt, most_bytes }.reply(session, spool, "").await?;
+        let prose = || -> Result<String> {
+            let title = book.card(id)?.map(|card| card.title).unwrap_or_default();
+            Ok(body_of(&tidied(chain, id, &reply.text)?, &title, briefing.language))
+        };
+        let (candidate, kept) = match (strategy, &reply.finish) {
+            // The server's failure is no fault of the draft's, and must not use up its budget.
+            (_, Finish::Cut(error)) if reply.text.trim().is_empty() => return Err(error.clone()),
+            (Strategy::Rewrite, _) => self.whole(edits::with_heading_of(&basis.text, &prose()?), &reply)?,
+            (Strategy::Scene, _) => {
+                let new = diff::units(&prose()?).into_iter().map(|line| edits::unnumbered(line).to_owned()).collect();
+                let hunk = Hunk { old: scene, new };
+                let (candidate, kept) = self.whole(diff::apply(&basis.text, [&hunk]), &reply)?;
+                (candidate, kept && edits::is_scene(&hunk, &prompt.user, &basis.text))
+            }
+            _ => self.best_of(&edits_of(chain, basis, &goals, prompt, &reply)?)?,
+        };
+        Ok(Tried { strategy, candidate, kept, reply: reply.text, advice: advice.to_owned() })
+    }
+
+    /// Prose that was cut off is no repair, even if it stops at a full stop.
+    fn whole(&self, text: String, reply: &Reply) -> Result<(Candidate, bool)> {
+        let candidate = Candidate::judged(self.chain, self.basis.id, text)?.mended(self.chain)?;
+        let kept = reply.finish == Finish::Complete && gate::is_improvement(&self.before, &candidate.report);
+        Ok((candidate, kept))
+    }
+
+    /// The best subset of the edits. Failing that, all of them, for the author to see.
+    fn best_of(&self, edits: &[Hunk]) -> Result<(Candidate, bool)> {
+        let Self { chain, basis, before } = self;
+        let all = Candidate::judged(chain, basis.id, diff::apply(&basis.text, edits))?.mended(chain)?;
+        let helps = gate::is_improvement(before, &all.report);
+        Ok(match edits::sift(chain, &basis.text, before, edits, Aim::Repair)? {
+            Some(best) if !helps || best.score() <= all.score() => (best, true),
+            _ => (all, helps),
+        })
+    }
 }
 
 pub(super) fn edits_of(
@@ -118,33 +164,10 @@ pub(super) fn edits_of(
     goals: &Goals,
     prompt: &Prompt,
     reply: &Reply,
-) -> Result<Vec<diff::Hunk>> {
+) -> Result<Vec<Hunk>> {
     let mut edits = edits::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
     // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
     edits.pop_if(|_| reply.finish != Finish::Complete);
     edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));
     Ok(edits)
-}
-
-/// The best subset of the reply's edits. Failing that, all of them, for the author to see.
-fn spans(
-    chain: &Chain<'_>,
-    basis: &Basis,
-    before: &Report,
-    goals: &Goals,
-    prompt: &Prompt,
-    reply: &Reply,
-) -> Result<(Candidate, bool)> {
-    let edits = edits_of(chain, basis, goals, prompt, reply)?;
-    match edits::sift(chain, &basis.text, before, &edits, Aim::Repair)? {
-        Some(best) => Ok((best, true)),
-        None => Ok((judged(chain, basis.id, diff::apply(&basis.text, &edits))?, false)),
-    }
-}
-
-fn rewrite(chain: &Chain<'_>, basis: &Basis, before: &Report, reply: &str, title: &str) -> Result<(Candidate, bool)> {
-    let body = body_of(&tidied(chain, basis.id, reply)?, title);
-    let candidate = judged(chain, basis.id, edits::with_heading_of(&basis.text, &body))?;
-    let kept = gate::is_improvement(before, &candidate.report);
-    Ok((candidate, kept))
 }

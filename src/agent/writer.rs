@@ -1,31 +1,61 @@
-//! The writer: drafts one chapter from its briefing.
+//! The writer: drafts one chapter from its briefing, or several at once from their cards.
 
+use futures_util::future::join_all;
+
+use super::continuing::{Asking, body_of, longest_reply};
 use super::session::Session;
-use crate::failed;
-use crate::formats::{following_heading, is_chapter_heading};
+use crate::formats::following_heading;
 use crate::gate::Chain;
 use crate::message::Result;
-use crate::model::{Finish, Reply, strip_fences};
+use crate::model::Finish;
 use crate::ops::agent::{self, Basis, Landed};
 use crate::plan::briefing::{Briefing, Cut, Part, Reason};
-use crate::plan::prompt::{Prompt, Task};
-use crate::prose::{self, Language, LineKind};
-use crate::story::{ChapterId, Folder, Source, Status, Window};
+use crate::plan::prompt::Prompt;
+use crate::prose;
+use crate::story::{Briefed, ChapterId, Folder, Revision, Source, Status, Task};
+use crate::{failed, msg};
 
-/// How often a reply that hits the model's output limit is continued.
-const CONTINUATIONS: usize = 2;
-/// A shared run of this many bytes at a seam is the model repeating itself.
-const OVERLAP: usize = 12;
-
-/// Room for about three times the longest chapter.
-pub(super) fn longest_reply(window: Window, language: Language) -> usize {
-    let bytes_a_unit = if language == Language::Chinese { 3 } else { 6 };
-    (window.max as usize * bytes_a_unit * 3).clamp(6 << 10, 4 << 20)
+/// Whether a batch has written this chapter already, and it only has to land.
+pub(super) fn is_written_ahead(session: &Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<bool> {
+    let basis = Basis::of(session.store, chain.book, Folder::Drafts, id)?;
+    Ok(basis.unlanded(chain.book)?.iter().any(|(_, revision)| revision.origin == Source::Ahead))
 }
 
-pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
-    let (book, settings) = (chain.book, chain.book.settings());
-    let (basis, card) = (Basis::of(session.store, book, Folder::Drafts, id)?, book.card(id)?);
+/// Drafts `first`, and at the same time each of `ahead`, which then wait for their turn. One of
+/// those that fails is simply drafted when its turn comes.
+pub(super) async fn draft_batch(
+    session: &mut Session<'_>,
+    chain: &Chain<'_>,
+    first: ChapterId,
+    ahead: &[ChapterId],
+) -> Result<Landed> {
+    if ahead.is_empty() {
+        return session.fitting(async |session| draft(session, chain, first).await).await;
+    }
+    session.journal.note(msg!("run.ahead", chapters = ahead.to_vec()));
+    let one = async |(place, id): (usize, ChapterId)| {
+        let mut fork = session.fork(place);
+        let landed = fork.fitting(async |fork| draft(fork, chain, id).await).await;
+        fork.write_off();
+        landed
+    };
+    let all = [first].into_iter().chain(ahead.iter().copied());
+    let mut outcomes = join_all(all.enumerate().map(one)).await;
+    // What the others had written when they failed must be there to be continued.
+    session.store.recover()?;
+    outcomes.swap_remove(0)
+}
+
+async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> Result<Landed> {
+    let (store, book, settings) = (session.store, chain.book, chain.book.settings());
+    let (basis, card) = (Basis::of(store, book, Folder::Drafts, id)?, book.card(id)?);
+    let earlier = basis
+        .unlanded(book)?
+        .pop()
+        .and_then(|(_, mut revision)| Some((revision.origin, revision.briefed?, revision.changes.pop()?.text)));
+    if let Some((Source::Ahead, briefed, text)) = &earlier {
+        return agent::write_draft(store, &basis, text, briefed, &[]);
+    }
     let briefing = Briefing::for_draft(book, id, session.context(Task::Draft))?;
     let is_news = |cut: &&Cut| {
         matches!(cut.reason, Reason::Stale | Reason::Malformed)
@@ -38,57 +68,28 @@ pub(super) async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: Chap
         "# {}\n\n",
         following_heading(previous.as_ref().map(|features| features.title.as_str()), id, title, settings.language)
     );
-    let most =
+    let begun = earlier.as_ref().and_then(|(.., text)| text.split_once("\n\n")).map_or("", |(_, body)| body);
+    let now = basis.briefed(book, &briefing.claims)?;
+    let (waits, briefed) =
+        (now.ahead, Briefed { ahead: now.ahead || earlier.as_ref().is_some_and(|(_, then, _)| then.ahead), ..now });
+    let interrupted = basis.revision(Source::Interrupted, Status::Open, &format!("{heading}{begun}"));
+    let mut spool = store.spool(&Revision { briefed: Some(briefed.clone()), ..interrupted })?;
+    let most_bytes =
         longest_reply(card.as_ref().map_or(settings.length, |card| card.window(settings.length)), settings.language);
-
-    let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Open, &heading))?;
-    let mut reply = session.ask(&Prompt::draft(&briefing)?, 1, &mut spool, most).await?;
-    for attempt in (2..).take(CONTINUATIONS) {
-        if reply.finish == Finish::Limit && !reply.text.trim().is_empty() {
-            let more = session.ask(&Prompt::continuation(&briefing, &reply.text)?, attempt, &mut spool, most).await?;
-            reply = Reply { text: joined(&reply.text, &more.text, settings.language), ..more };
-        }
+    let asking = Asking { chain, briefing: &briefing, prompt: &Prompt::draft(&briefing)?, attempt: 1, most_bytes };
+    let reply = asking.reply(session, &mut spool, begun).await?;
+    let body = body_of(&reply.text, title, settings.language);
+    match reply.finish {
+        Finish::Cut(error) => return Err(error),
+        Finish::Limit => return Err(failed!("error.output_limit", chapter = id)),
+        _ if prose::paragraphs(&body).next().is_none() => return Err(failed!("error.blank_reply", chapter = id)),
+        _ => {}
     }
-    let body = body_of(&reply.text, title);
-    if reply.finish == Finish::Limit {
-        return Err(failed!("error.output_limit", chapter = id));
-    } else if prose::paragraphs(&body).next().is_none() {
-        return Err(failed!("error.blank_reply", chapter = id));
-    }
-    let landed = agent::write_draft(session.store, &basis, &(heading + &body), &briefing.claims, session.bill())?;
+    let text = heading + &body;
+    let landed = match waits {
+        true => Landed::Proposed(agent::write_ahead(store, &basis, &text, &briefed, session.bill())?),
+        false => agent::write_draft(store, &basis, &text, &briefed, session.bill())?,
+    };
     session.settle([spool]);
     Ok(landed)
-}
-
-/// A reply's paragraphs, without the heading that models add though asked not to.
-pub(super) fn body_of(reply: &str, title: &str) -> String {
-    let reply = strip_fences(reply);
-    let is_heading = |line: &prose::Line| {
-        let text = line.span.of(&reply);
-        line.kind == LineKind::Heading
-            || is_chapter_heading(text)
-            || (!title.is_empty() && text.trim_matches(['*', ' ']).eq_ignore_ascii_case(title))
-    };
-    let lines = prose::lines(&reply).enumerate().filter(|(index, line)| *index > 1 || !is_heading(line));
-    lines.map(|(_, line)| line.span.of(&reply).trim_start()).collect::<Vec<_>>().join("\n\n") + "\n"
-}
-
-/// A cut reply and its continuation, without what the model said twice.
-fn joined(first: &str, more: &str, language: Language) -> String {
-    let rest = more.trim_start();
-    let opening = &rest[..rest.floor_char_boundary(OVERLAP * 3)];
-    // Starting again from an earlier sentence replaces everything from there.
-    if let Some(at) = first.rfind(opening).filter(|_| opening.len() >= OVERLAP * 2) {
-        return format!("{}{rest}", &first[..at]);
-    }
-    let repeated = (OVERLAP..=opening.len())
-        .rev()
-        .find(|&size| rest.get(..size).is_some_and(|start| first.trim_end().ends_with(start)));
-    match repeated {
-        Some(size) => format!("{}{}", first.trim_end(), &rest[size..]),
-        None if first.ends_with(char::is_whitespace) || !more.starts_with(char::is_alphanumeric) => {
-            format!("{first}{more}")
-        }
-        None => format!("{first}{}{more}", language.space()),
-    }
 }

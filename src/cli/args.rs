@@ -6,8 +6,11 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::errands::{Errand, Priced};
 use super::prose::{Shelving, Tuning};
-use super::story::{Errand, Look, Ruling};
+use super::setup::{Connect, Prompts};
+use super::story::{Look, Ruling};
+use crate::agent::MOST_AT_ONCE;
 use crate::prose::{Language, narrow};
 use crate::story::{Channel, ChapterId, RevisionId};
 
@@ -97,7 +100,7 @@ pub enum Command {
         #[command(flatten)]
         revision: OneRevision,
         /// Only these hunks, as in 1,3 or 2-5
-        #[arg(long, value_parser = hunks)]
+        #[arg(long, value_parser = numbers)]
         hunks: Option<std::collections::BTreeSet<usize>>,
         /// Unlock any blocks that it brings into an accepted chapter
         #[arg(long)]
@@ -106,7 +109,13 @@ pub enum Command {
     /// Close a proposal without applying it
     Discard(OneRevision),
     /// Put a revision's whole text in place, without merging
-    Restore(OneRevision),
+    Restore {
+        #[command(flatten)]
+        revision: OneRevision,
+        /// The text that it was made from instead, such as the draft before a repair
+        #[arg(long)]
+        before: bool,
+    },
     /// Reverse your last operation, or one from the log
     Undo { id: Option<String> },
     /// List what waits for you
@@ -116,8 +125,23 @@ pub enum Command {
         #[arg(short = 'n', long, default_value_t = 30)]
         limit: usize,
     },
-    /// Look over the settings and the book; contacts nothing
-    Doctor,
+    /// Show each setting and its source, test each model, and look over the book
+    Doctor {
+        /// Contact nothing
+        #[arg(long)]
+        offline: bool,
+    },
+    /// Choose a model, test it, and save it as the default
+    Connect(Connect),
+    /// List the prompt templates, or show or override one
+    Prompts(Prompts),
+    /// The process that `--detach` or the workstation starts. Its order comes on stdin.
+    #[command(hide = true)]
+    Job {
+        /// Where the author was when they let it approve cards.
+        #[arg(long, value_parser = |id: &str| Channel::from_id(id).ok_or("no such channel"))]
+        granted_from: Option<Channel>,
+    },
     #[command(flatten)]
     Look(Look),
     #[command(flatten)]
@@ -188,28 +212,18 @@ pub struct Run {
     /// Let this run approve cards, and nothing else
     #[arg(long)]
     pub approve_cards: bool,
+    /// Draft up to N at once, each from the cards before it rather than their text
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=MOST_AT_ONCE as i64))]
+    pub parallel: Option<u8>,
     #[command(flatten)]
-    pub launch: Launch,
-    /// Where the author was when they granted `--approve-cards` to that process.
-    #[arg(long, hide = true, requires = "background", value_parser = |id: &str| Channel::from_id(id).ok_or("no such channel"))]
-    pub granted_from: Option<Channel>,
-}
-
-#[derive(Debug, Args)]
-pub struct Launch {
-    /// Return at once, and leave it going
-    #[arg(long)]
-    pub detach: bool,
-    /// This is the process that `--detach` or the workstation started.
-    #[arg(long, hide = true)]
-    pub background: bool,
+    pub priced: Priced,
 }
 
 impl Invocation {
     /// How the author is speaking, if it is the author: at a terminal, or by `--yes`.
     pub fn channel(&self) -> Option<Channel> {
         match &self.command {
-            Some(Command::Run(Run { granted_from: Some(channel), .. })) if self.yes => Some(*channel),
+            Some(Command::Job { granted_from: Some(channel) }) if self.yes => Some(*channel),
             _ if std::io::stdin().is_terminal() => Some(Channel::Terminal),
             Some(Command::Demo { .. }) => Some(Channel::Script),
             _ => self.yes.then_some(Channel::Script),
@@ -227,15 +241,15 @@ pub(super) fn chapter(text: &str) -> Result<ChapterId, &'static str> {
 
 /// One chapter, or a range such as 1-20.
 pub(super) fn chapters(text: &str) -> Result<Vec<ChapterId>, &'static str> {
-    let range = || Some(hunks(text).ok()?.into_iter().map(|number| ChapterId::numbered(number as u32)).collect());
+    let range = || Some(numbers(text).ok()?.into_iter().map(|number| ChapterId::numbered(number as u32)).collect());
     chapter(text).ok().map(|id| vec![id]).or_else(range).ok_or("give chapters such as 3,7 or 1-20")
 }
 
-fn revision(text: &str) -> Result<RevisionId, &'static str> {
+pub(super) fn revision(text: &str) -> Result<RevisionId, &'static str> {
     text.parse().map_err(|_| "give an id such as P7; `inkgate queue` lists them")
 }
 
-fn hunks(list: &str) -> Result<std::collections::BTreeSet<usize>, &'static str> {
+pub(super) fn numbers(list: &str) -> Result<std::collections::BTreeSet<usize>, &'static str> {
     let list: String = list.chars().map(narrow).collect();
     let range = |item: &str| {
         let (first, last) = item.split_once('-').unwrap_or((item, item));
@@ -244,5 +258,5 @@ fn hunks(list: &str) -> Result<std::collections::BTreeSet<usize>, &'static str> 
         Some(usize::from(first)..=usize::from(last))
     };
     let ranges: Option<Vec<_>> = list.split([',', '、', ' ']).filter(|item| !item.is_empty()).map(range).collect();
-    Ok(ranges.ok_or("give hunk numbers such as 1,3 or 2-5")?.into_iter().flatten().collect())
+    Ok(ranges.ok_or("give numbers such as 1,3 or 2-5")?.into_iter().flatten().collect())
 }

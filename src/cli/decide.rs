@@ -6,7 +6,7 @@ use super::story::Ruling;
 use super::{Command, Context, Exit};
 use crate::gate::Chain;
 use crate::message::{Message, Result};
-use crate::ops::{drafts, ledgers, revisions, story, undo};
+use crate::ops::{drafts, ledgers, notes, revisions, story, talk, undo};
 use crate::plan::Cursor;
 use crate::store::Store;
 use crate::story::Author;
@@ -51,8 +51,8 @@ pub(super) fn decide(context: &Context<'_>, command: &Command) -> Result<Exit> {
             revisions::discard(store, author, &[revision.id])?;
             (msg!("done.discarded", ids = revision.id), json!({ "discarded": revision.id }))
         }
-        Command::Restore(revision) => {
-            revisions::restore(store, author, revision.id)?;
+        Command::Restore { revision, before } => {
+            revisions::restore(store, author, revision.id, *before)?;
             (msg!("done.restored", what = revision.id), json!({ "restored": revision.id }))
         }
         Command::Undo { id } => {
@@ -97,9 +97,21 @@ fn rule(store: &Store, author: &Author, ruling: &Ruling) -> Result<(Message, Val
             names if *discard => (msg!("done.discarded", ids = names.clone()), json!({ "discarded": names })),
             names => (msg!("done.canon", names = names.clone()), json!({ "canon": names })),
         },
-        Ruling::Answer { id, words } => {
-            let answer = story::answer(store, author, *id, &words.join(" "))?;
+        Ruling::Answer { id, words, revisit_if } => {
+            let answer = story::answer(store, author, *id, &words.join(" "), revisit_if)?;
             (msg!("done.answered", id = *id, answer = &answer), json!({ "answered": id, "answer": answer }))
+        }
+        Ruling::SendBack { chapter, words, card } => {
+            (notes::send_back(store, author, *chapter, &words.join(" "), *card)?, json!({ "sent_back": chapter }))
+        }
+        Ruling::Steer { words, chapters } => {
+            (notes::steer(store, author, &words.join(" "), *chapters)?, json!({ "steered": words.join(" ") }))
+        }
+        Ruling::File { id, filing, chapter, paragraphs, lines } => {
+            let (paragraphs, lines) = (paragraphs.clone(), lines.clone());
+            let clipping = talk::Clipping { reply: *id, paragraphs, filing: *filing, chapter: *chapter, lines };
+            let (done, proposal) = talk::file(store, author, &clipping)?;
+            (done, json!({ "filed": id, "proposal": proposal }))
         }
         Ruling::Settle { owed, reason } => {
             let count = story::settle(store, author, owed, reason)?;

@@ -10,6 +10,7 @@ use crate::gate::{self, Chain};
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::revisions::{self, Preview};
+use crate::plan::guards::Footprint;
 use crate::prose::diff;
 use crate::prose::words::{self, Piece};
 use crate::store::read_outside;
@@ -66,6 +67,11 @@ pub(super) fn diff(context: &Context<'_>, id: RevisionId) -> Result<Exit> {
     let deltas =
         recorded.or_else(|| judged.map(|(_, (before, after))| gate::deltas(before, after))).unwrap_or_default();
     out.line("");
+    let prose = revision
+        .changes
+        .iter()
+        .filter(|change| change.path.prose().is_some() && !change.base.is_empty() && !change.text.is_empty());
+    prose.for_each(|change| out.tell(&Footprint::of(&change.base, &change.text).message()));
     for delta in deltas.iter().filter(|delta| delta.before != delta.after) {
         let (metric, verdict) = (delta.metric, Some(delta.verdict).filter(|&verdict| verdict != Verdict::Unchanged));
         let verdict = verdict

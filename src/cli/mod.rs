@@ -5,10 +5,12 @@ mod check;
 mod create;
 mod decide;
 mod diff;
+mod errands;
 mod output;
 mod prose;
 mod report;
 mod run;
+mod setup;
 mod sheet;
 mod story;
 
@@ -101,7 +103,10 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Diff(revision) => diff::diff(context, revision.id),
         Command::Queue => report::queue(context),
         Command::Log { limit } => report::log(context, *limit),
-        Command::Doctor => report::doctor(context),
+        Command::Doctor { offline } => setup::doctor(context, *offline),
+        Command::Connect(connect) => setup::connect(context, connect),
+        Command::Prompts(prompts) => setup::prompts(context, prompts),
+        Command::Job { granted_from } => run::background(context, granted_from.is_some()),
         Command::Look(look) => sheet::show(context, &look.topic()),
         Command::Library(shelving) => prose::library(context, shelving),
         Command::Errand(errand) => run::errand(context, errand),

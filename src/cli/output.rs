@@ -1,6 +1,6 @@
 //! The only way that a command prints, so nothing reaches the terminal unescaped.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -38,6 +38,25 @@ impl Output {
     /// Progress, warnings and errors.
     pub fn aside(&self, text: &str) {
         writeln!(std::io::stderr(), "{}", escape(text)).ok();
+    }
+
+    /// A line from the person at the terminal, if there is one.
+    pub fn ask(&self, question: &Message) -> Option<String> {
+        let (input, mut answer) = (Some(std::io::stdin()).filter(IsTerminal::is_terminal)?, String::new());
+        write!(std::io::stderr(), "{} ", escape(&self.words.say(question))).ok();
+        input.read_line(&mut answer).ok().filter(|&size| size > 0).map(|_| answer.trim().to_owned())
+    }
+
+    /// The same, without showing what is typed.
+    pub fn ask_unseen(&self, question: &Message) -> Option<String> {
+        use rustix::termios::{LocalModes, OptionalActions, tcgetattr, tcsetattr};
+        let shown = tcgetattr(std::io::stdin()).ok()?;
+        let mut hidden = shown.clone();
+        hidden.local_modes = (hidden.local_modes - LocalModes::ECHO) | LocalModes::ECHONL;
+        tcsetattr(std::io::stdin(), OptionalActions::Now, &hidden).ok()?;
+        let answer = self.ask(question);
+        tcsetattr(std::io::stdin(), OptionalActions::Now, &shown).ok();
+        answer
     }
 
     /// A message, with its next step on a line below.

@@ -1,4 +1,4 @@
-//! `status`, `brief`, `queue`, `log` and `doctor`.
+//! `status`, `brief`, `queue` and `log`.
 
 use serde_json::json;
 
@@ -10,7 +10,7 @@ use crate::msg;
 use crate::ops::{inspect, undo};
 use crate::plan::briefing::Cut;
 use crate::plan::queue::Entry;
-use crate::plan::{self, Cursor, health, upkeep};
+use crate::plan::{self, Cursor, health, reviewing, upkeep};
 use crate::present::{Entrance, local_time};
 use crate::store::{Lane, Logged};
 use crate::story::{ChapterId, Folder, RevisionId};
@@ -44,15 +44,13 @@ pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
     }
     faults.iter().for_each(|(_, fault)| out.aside(&out.explain(&fault.message)));
     let jobs: Vec<_> = Lane::ALL.iter().filter(|&&lane| store.is_running(lane)).collect();
-    let none: [ChapterId; 0] = [];
     out.document(&json!({
         "title": title, "next_action": cursor.action, "blocked_action": cursor.blocked_action, "chapter": cursor.chapter,
         "message": out.words.say(&cursor.reason), "next": out.words.next_step(&cursor.reason, Entrance::CommandLine), "running": running,
         "accepted": accepted, "drafts": drafts, "pending_cards": cards, "proposals": proposals,
         "stale_ledgers": stale, "without_ledger": upkeep::unread(book).len(), "jobs": jobs,
         "errors": faults.iter().map(|(_, fault)| out.error_json(fault)).collect::<Vec<_>>(),
-        // Nothing writes reviews, so none can be behind.
-        "unreviewed": none,
+        "unreviewed": reviewing::unreviewed(book)?,
     }));
     Ok(Exit::Done)
 }
@@ -128,17 +126,4 @@ pub(super) fn log(context: &Context<'_>, limit: usize) -> Result<Exit> {
     };
     out.document(&json!({ "operations": entries.iter().map(item).collect::<Vec<_>>() }));
     Ok(Exit::Done)
-}
-
-pub(super) fn doctor(context: &Context<'_>) -> Result<Exit> {
-    let out = &context.out;
-    let results = inspect::doctor(context.book, &Folders::find()?);
-    let mut checks = Vec::new();
-    for result in &results {
-        let (mark, message) = result.as_ref().map_or_else(|error| ('✗', &error.message), |message| ('✓', message));
-        out.line(&format!("{mark} {}", out.explain(message)));
-        checks.push(json!({ "ok": result.is_ok(), "message": out.words.say(message), "next": out.words.next_step(message, Entrance::CommandLine) }));
-    }
-    out.document(&json!({ "checks": checks }));
-    Ok(if results.iter().all(Result::is_ok) { Exit::Done } else { Exit::Stopped })
 }

@@ -5,94 +5,118 @@ use std::num::NonZeroUsize;
 
 use serde_json::{Value, json};
 
-use super::args::{Launch, Run};
-use super::story::{Errand, Priced};
-use super::{Context, Exit, Output};
+use super::args::Run;
+use super::errands::{Errand, Priced};
+use super::{Context, Exit, Output, sheet};
 use crate::agent::journal::Event;
-use crate::agent::{self, Job, JobKind, Models, Outcome, Quote, process};
+use crate::agent::{self, Job, JobKind, Models, Order, Outcome, Quote, Roll, process};
 use crate::config::Folders;
+use crate::gate::Chain;
 use crate::message::Result;
+use crate::ops::sheet::{Sheet, Topic};
 use crate::ops::story;
 use crate::present::{Entrance, escape};
 use crate::store::Store;
-use crate::story::Author;
-use crate::{msg, refused};
+use crate::story::{Author, Book, Usage};
+use crate::{failed, msg, refused};
 
 pub(super) fn run(context: &Context<'_>, run: &Run) -> Result<Exit> {
     let store = context.store()?;
     let grant = run.approve_cards.then(|| context.author().map(Author::grant_card_approval)).transpose()?;
-    start(context, &store, &Job::Roll { chapters: run.chapters.map(NonZeroUsize::get), grant }, &run.launch, None)
+    let roll = Roll { chapters: run.chapters.map(NonZeroUsize::get), parallel: run.parallel.map(Into::into), grant };
+    launch(context, &store, Job::Roll(roll), &run.priced)
 }
 
-/// A job that is priced before it starts.
 pub(super) fn errand(context: &Context<'_>, errand: &Errand) -> Result<Exit> {
-    let (store, out) = (context.store()?, &context.out);
-    let (job, Priced { estimate, launch }) = match errand {
-        Errand::Refresh { chapters, again, priced } => {
-            (Job::Refresh { chapters: chapters.clone(), again: *again }, priced)
+    let (store, (job, priced)) = (context.store()?, errand.job());
+    match errand {
+        Errand::Review { chapter, show: true, .. } => return sheet::show(context, &Topic::Review(*chapter)),
+        Errand::Ask { words, .. } if words.concat().trim().is_empty() => return sheet::show(context, &Topic::Talk),
+        Errand::Develop { premise: Some(premise), .. } if !priced.estimate => {
+            story::state_premise(&store, context.author()?, premise)?;
         }
-        Errand::Backfill { chapters, priced } => (Job::Backfill { chapters: chapters.map(NonZeroUsize::get) }, priced),
-        Errand::Digest(priced) => (Job::Digest, priced),
-        Errand::Develop { priced, .. } => (Job::Develop, priced),
-        Errand::Expand { chapter, priced } => (Job::Expand(*chapter), priced),
-        Errand::Polish { chapter, priced } => (Job::Polish(*chapter), priced),
+        _ => {}
+    }
+    launch(context, &store, job, priced)
+}
+
+/// The process that [`process::spawn`] started.
+pub(super) fn background(context: &Context<'_>, approves_cards: bool) -> Result<Exit> {
+    process::leave_terminal();
+    let order = serde_json::from_reader(std::io::stdin().lock());
+    let mut order: Order = order.map_err(|cause| failed!("error.internal", cause = cause.to_string()))?;
+    if let (Job::Roll(roll), true) = (&mut order.job, approves_cards) {
+        roll.grant = Some(context.author()?.grant_card_approval());
+    }
+    start(context, &context.store()?, &order, Value::Null)
+}
+
+/// Prices a job, and then starts it here or in a process of its own.
+fn launch(context: &Context<'_>, store: &Store, job: Job, priced: &Priced) -> Result<Exit> {
+    let (out, folders, order) = (&context.out, Folders::find()?, Order { job, max_tokens: priced.max_tokens });
+    let quote = match Quote::of(store, &order, &folders) {
+        // A run reports what stops it in its own summary.
+        Err(_) if order.job.kind() == JobKind::Roll && !priced.estimate && !priced.detach => {
+            return start(context, store, &order, Value::Null);
+        }
+        quote => quote?,
     };
-    if let Errand::Develop { premise: Some(premise), .. } = errand
-        && !estimate
-    {
-        story::state_premise(&store, context.author()?, premise)?;
-    }
-    if launch.background {
-        return start(context, &store, &job, launch, None);
-    }
-    let quote = Quote::of(&store, &job, &Folders::find()?)?;
     let size = quote.estimate;
     let figures = json!({
-        "chapters": quote.chapters, "free": quote.free, "calls": size.calls,
-        "input_tokens": size.input.count(), "output_tokens": size.output.count(), "cost": quote.cost,
+        "chapters": quote.chapters, "free": quote.free, "calls": size.calls, "input_tokens": size.input.count(),
+        "output_tokens": size.output.count(), "cost": quote.cost, "cap": quote.cap,
     });
-    if *estimate {
+    if priced.estimate {
         out.tell(&quote.message());
         out.document(&json!({ "estimate": figures }));
         return Ok(Exit::Done);
     }
-    if size.calls > 0 {
+    let asks = quote.needs_consent(&order.job) && !context.yes;
+    if asks || priced.detach {
         out.aside(&out.explain(&quote.message()));
-        Models::for_book(&store.settings()?, &Folders::find()?)
+        Models::for_book(&store.settings()?, &folders)
             .map(drop)
             .or_else(|error| if quote.free.is_empty() { Err(error) } else { Ok(()) })?;
     }
-    if quote.needs_consent() && !context.yes && !is_confirmed(out) {
+    if asks && !is_confirmed(out) {
         return Err(refused!("error.unconfirmed"));
+    } else if !priced.detach {
+        return start(context, store, &order, figures);
     }
-    start(context, &store, &job, launch, Some(figures))
+    let id = process::spawn(store, &order)?;
+    out.tell(&msg!("run.detached", process = id.to_string()));
+    out.document(&json!({ "detached": true, "process": id, "estimate": figures }));
+    Ok(Exit::Done)
 }
 
 fn is_confirmed(out: &Output) -> bool {
-    let (input, mut answer) = (std::io::stdin(), String::new());
-    if input.is_terminal() {
-        write!(std::io::stderr(), "{} ", out.words.say(&msg!("estimate.confirm"))).ok();
-        input.read_line(&mut answer).ok();
-    }
-    answer.trim().starts_with(['y', 'Y', 'ｙ', 'Ｙ', '是', '好'])
+    out.ask(&msg!("estimate.confirm")).is_some_and(|answer| answer.starts_with(['y', 'Y', 'ｙ', 'Ｙ', '是', '好']))
 }
 
-fn start(context: &Context<'_>, store: &Store, job: &Job, launch: &Launch, estimate: Option<Value>) -> Result<Exit> {
-    if launch.background {
-        process::leave_terminal();
-    }
-    let out = &context.out;
-    let models = Models::for_book(&store.settings()?, &Folders::find()?);
-    if launch.detach {
-        models?;
-        let id = process::spawn(store, job)?;
-        out.tell(&msg!("run.detached", process = id.to_string()));
-        out.document(&json!({ "detached": true, "process": id, "estimate": estimate }));
-        return Ok(Exit::Done);
-    }
-    let mut progress = Progress { out, streams: std::io::stderr().is_terminal(), mid_line: false };
-    let summary = agent::run(store, models, job, true, &mut |event| progress.show(event))?;
+fn start(context: &Context<'_>, store: &Store, order: &Order, estimate: Value) -> Result<Exit> {
+    let (out, models) = (&context.out, Models::for_book(&store.settings()?, &Folders::find()?));
+    let mut progress =
+        Progress { out, streams: std::io::stderr().is_terminal(), mid_line: false, usage: Usage::default() };
+    let summary = agent::run(store, models, order, true, &mut |event| progress.show(event))?;
     let cursor = summary.cursor.as_ref();
+    let mut replies = Vec::new();
+    if let (Ok(snapshot), None) = (store.snapshot(), &summary.error) {
+        let book: &dyn Book = &snapshot;
+        replies = summary.takes.iter().map(|&id| Ok(book.revision(id)?.reply)).collect::<Result<_>>()?;
+        match order.job {
+            Job::Review(id) if !out.json => {
+                _ = sheet::print(context, &Sheet::of(&Chain::new(book), &Topic::Review(id))?)
+            }
+            // A terminal has seen it as it came.
+            Job::Ask(_) | Job::Continue(_) if !(progress.streams && std::io::stdout().is_terminal()) => {
+                replies.iter().for_each(|reply| out.line(&format!("{}\n", reply.trim())));
+            }
+            _ => {}
+        }
+    }
+    if progress.usage.calls > 0 {
+        out.aside(&format!("· {}", out.explain(&progress.usage.message())));
+    }
     out.tell(&summary.headline());
     match (&summary.error, summary.reason()) {
         (Some(error), _) => out.complain(error),
@@ -106,10 +130,15 @@ fn start(context: &Context<'_>, store: &Store, job: &Job, launch: &Launch, estim
         "message": summary.reason().map(|reason| out.words.say(reason)),
         "next": summary.reason().and_then(|reason| out.words.next_step(reason, Entrance::CommandLine)),
         "error": summary.error.as_ref().map(|error| out.error_json(error)), "estimate": estimate,
+        "usage": progress.usage,
     });
     match summary.job {
         JobKind::Roll => document["drafted"] = json!(summary.done),
         JobKind::Refresh | JobKind::Backfill => document["ledgers"] = json!(summary.done),
+        JobKind::Ask | JobKind::Continue => {
+            (document["takes"], document["replies"]) = (json!(summary.takes), json!(replies))
+        }
+        JobKind::Polish | JobKind::Proofread | JobKind::Revise => document["takes"] = json!(summary.takes),
         _ => document["steps"] = json!(summary.done.len()),
     }
     out.document(&document);
@@ -125,6 +154,7 @@ struct Progress<'a> {
     out: &'a Output,
     streams: bool,
     mid_line: bool,
+    usage: Usage,
 }
 
 impl Progress<'_> {
@@ -134,6 +164,9 @@ impl Progress<'_> {
             self.mid_line = true;
         } else if std::mem::take(&mut self.mid_line) {
             self.out.aside("\n");
+        }
+        if let Event::Spent { usage } = event {
+            self.usage.add(*usage);
         }
         if let Some(message) = event.narration() {
             self.out.aside(&format!("· {}", self.out.explain(&message)));

@@ -1,16 +1,17 @@
 //! The arguments of the commands about the story and its prose.
 
-use std::num::NonZeroUsize;
+use std::collections::BTreeSet;
 
 use clap::{Args, Subcommand};
 
-use super::args::{Launch, chapter};
+use super::args::{chapter, numbers, revision};
 use crate::message::Result;
 use crate::ops::sheet::Topic;
 use crate::ops::story::Owed;
+use crate::ops::talk::Filing;
 use crate::plan::debt::Among;
 use crate::story::ledger::{Claim, Kind, Part};
-use crate::story::{ChapterId, DecisionId, Stage};
+use crate::story::{ChapterId, DecisionId, RevisionId, Stage};
 use crate::{failed, msg};
 
 #[derive(Debug, Subcommand)]
@@ -67,6 +68,16 @@ pub enum Look {
     Opening,
     /// List the phrases, gestures and endings that recent chapters keep using
     Habits,
+    /// Show tokens and cost by run, task and chapter, or each request for one chapter
+    Spending {
+        #[arg(value_parser = chapter)]
+        chapter: Option<ChapterId>,
+    },
+    /// List a chapter's repair attempts, with their scores and deltas
+    Attempts {
+        #[arg(value_parser = chapter)]
+        chapter: ChapterId,
+    },
     /// Show a question that waits for you
     Decision {
         #[arg(value_parser = decision)]
@@ -91,63 +102,11 @@ impl Look {
             Self::Style { chapter } => Topic::Style(*chapter),
             Self::Opening => Topic::Opening,
             Self::Habits => Topic::Habits,
+            Self::Spending { chapter } => Topic::Spending(*chapter),
+            Self::Attempts { chapter } => Topic::Attempts(*chapter),
             Self::Decision { id } => Topic::Decision(*id),
         }
     }
-}
-
-#[derive(Debug, Subcommand)]
-pub enum Errand {
-    /// Bring stale ledgers, or these chapters' ledgers, up to date
-    Refresh {
-        #[arg(value_name = "CHAPTER", value_parser = chapter, value_delimiter = ',')]
-        chapters: Vec<ChapterId>,
-        /// Have the keeper read them even if they are current
-        #[arg(long, requires = "chapters")]
-        again: bool,
-        #[command(flatten)]
-        priced: Priced,
-    },
-    /// Have the keeper read every chapter that has no ledger, the newest first
-    Backfill {
-        /// Stop after this many; the next backfill goes on from there
-        #[arg(long, value_name = "N")]
-        chapters: Option<NonZeroUsize>,
-        #[command(flatten)]
-        priced: Priced,
-    },
-    /// Propose an imported book's premise, recaps and main cast, and ask where it goes next
-    Digest(Priced),
-    /// Propose the setting, cast, outline and volumes that the book lacks
-    Develop {
-        /// One line, which is added to premise.md
-        premise: Option<String>,
-        #[command(flatten)]
-        priced: Priced,
-    },
-    /// Propose new wording for the paragraphs that advisory checks point at
-    Polish {
-        #[arg(value_parser = chapter)]
-        chapter: ChapterId,
-        #[command(flatten)]
-        priced: Priced,
-    },
-    /// Have the outliner fill out a card
-    Expand {
-        #[arg(value_parser = chapter)]
-        chapter: ChapterId,
-        #[command(flatten)]
-        priced: Priced,
-    },
-}
-
-#[derive(Debug, Args)]
-pub struct Priced {
-    /// Show what it would cost, and send nothing
-    #[arg(long)]
-    pub estimate: bool,
-    #[command(flatten)]
-    pub launch: Launch,
 }
 
 #[derive(Debug, Subcommand)]
@@ -175,6 +134,44 @@ pub enum Ruling {
         id: DecisionId,
         #[arg(required = true, value_name = "ANSWER")]
         words: Vec<String>,
+        /// Ask again if this changes: "card 12", an entry's name, or a fact such as "Oren: life"
+        #[arg(long, value_name = "WHAT")]
+        revisit_if: Vec<String>,
+    },
+    /// Have a draft written again, or a card planned again, with a note
+    SendBack {
+        #[arg(value_parser = chapter)]
+        chapter: ChapterId,
+        #[arg(required = true, value_name = "NOTE")]
+        words: Vec<String>,
+        /// The card, even if there is a draft, which is taken out
+        #[arg(long)]
+        card: bool,
+    },
+    /// Give the outliner and the writer a note for the next chapters
+    Steer {
+        #[arg(required = true, value_name = "NOTE")]
+        words: Vec<String>,
+        /// As in 11-13; the next batch by default
+        #[arg(long, value_name = "RANGE", value_parser = range)]
+        chapters: Option<(u32, u32)>,
+    },
+    /// Make a reply from `ask` into a note, a card or a proposal
+    File {
+        #[arg(value_parser = revision)]
+        id: RevisionId,
+        /// note, card or proposal
+        #[arg(long = "as", value_name = "KIND", value_parser = |id: &str| Filing::from_id(id).ok_or("use note, card or proposal"))]
+        filing: Filing,
+        /// The chapter that it is for; by default the one asked about, or for a card the next
+        #[arg(long, value_parser = chapter)]
+        chapter: Option<ChapterId>,
+        /// Only these paragraphs of the reply, as `inkgate ask` numbers them
+        #[arg(long, value_parser = numbers)]
+        paragraphs: Option<BTreeSet<usize>>,
+        /// The lines that a proposal replaces; otherwise it is added at the end
+        #[arg(long, value_parser = numbers)]
+        lines: Option<BTreeSet<usize>>,
     },
     /// Let debts stand
     Settle {
@@ -230,6 +227,12 @@ impl Record {
         };
         claim.and_then(Claim::checked).map_err(|what| failed!("error.bad_entry", what = what))
     }
+}
+
+fn range(text: &str) -> Result<(u32, u32), &'static str> {
+    let all = numbers(&text.replace(['–', '—'], "-")).unwrap_or_default();
+    let ends = all.first().zip(all.last()).filter(|(first, last)| *last - *first + 1 == all.len());
+    ends.map(|(&first, &last)| (first as u32, last as u32)).ok_or("give a chapter or a range, such as 12 or 11-13")
 }
 
 fn decision(text: &str) -> Result<DecisionId, &'static str> {

@@ -7,7 +7,8 @@ use etcetera::BaseStrategy;
 
 use crate::failed;
 use crate::message::{AtPath, Result};
-use crate::story::record;
+use crate::prose::Language;
+use crate::story::{Templates, record};
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
 
@@ -25,6 +26,21 @@ impl Folders {
 
     pub fn config_file(&self) -> PathBuf {
         self.config.join("config.toml")
+    }
+
+    pub fn prompts(&self, language: Language) -> PathBuf {
+        self.config.join("prompts").join(language.id())
+    }
+
+    pub fn templates(&self, language: Language) -> Result<Templates> {
+        let mut templates = Templates::new();
+        for path in std::fs::read_dir(self.prompts(language)).into_iter().flatten().flatten().map(|file| file.path()) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            if let Some(name) = name.strip_suffix(".j2").filter(|name| !name.starts_with('.')) {
+                templates.insert(name.to_owned(), (path.display().to_string(), read_text(&path)?.unwrap_or_default()));
+            }
+        }
+        Ok(templates)
     }
 }
 

@@ -1,15 +1,21 @@
 //! The user's settings. Endpoints and keys come only from here, never from a book.
 
+mod day;
 mod folders;
 mod models;
+mod profile;
+mod provider;
 pub mod shelf;
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+pub use day::{Day, Outlay};
 pub use folders::{Folders, read_text, write_text};
-pub use models::{Endpoint, Role};
+pub use models::{Limits, Role};
+pub use profile::{Endpoint, Price, Setting, Terms};
+pub use provider::{JsonMode, LimitField, Provider, Thinking};
 
 use crate::failed;
 use crate::message::Result;
@@ -48,8 +54,10 @@ impl Default for Interface {
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub ui: Interface,
-    profiles: BTreeMap<String, models::Profile>,
+    profiles: BTreeMap<String, profile::Profile>,
     roles: BTreeMap<Role, String>,
+    thinking: BTreeMap<Role, Thinking>,
+    pub limits: Limits,
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -69,11 +77,12 @@ impl Config {
     }
 
     /// Changes settings given as dotted keys, and leaves the rest of the file as it was typed.
-    pub fn set(folders: &Folders, settings: &[(&str, toml_edit::Value)]) -> Result<()> {
+    pub fn set(folders: &Folders, settings: &[(impl AsRef<str>, toml_edit::Value)]) -> Result<()> {
         let path = folders.config_file();
         let mut text = read_text(&path)?.unwrap_or_default();
         for (key, value) in settings {
-            text = record::set(&path.display().to_string(), &text, &key.split('.').collect::<Vec<_>>(), value)?;
+            text =
+                record::set(&path.display().to_string(), &text, &key.as_ref().split('.').collect::<Vec<_>>(), value)?;
         }
         write_text(&path, &text)
     }

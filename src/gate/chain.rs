@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
 use super::{Finding, Metrics, Review, Rule, Smell, Strength, Style, cast_faults};
@@ -14,7 +14,7 @@ use crate::prose::{Features, Fingerprint, Lexicon, Quotable, Span};
 use crate::story::ledger::Claim;
 use crate::story::{
     self, Band, Book, BookPath, Card, ChapterId, Exemptions, FindingId, Folder, Metric, Origin, PersonId, Platform,
-    Provenance, Reviews, Role, Scope, Window,
+    Provenance, Reading, Reviews, Role, Scope, Window,
 };
 
 #[derive(Debug, Clone)]
@@ -136,6 +136,7 @@ struct Context {
     rules: Vec<Rule>,
     platform: Option<Platform>,
     waivers: FxHashMap<ChapterId, Vec<FindingId>>,
+    reviewed: FxHashSet<ChapterId>,
     first_use: FxHashMap<Fingerprint, ChapterId>,
     provenance: FxHashMap<ChapterId, Provenance>,
     first_mention: FxHashMap<PersonId, ChapterId>,
@@ -177,6 +178,10 @@ impl<'a> Chain<'a> {
 
     fn context(&self) -> Result<&Context> {
         self.context.get_or_init(|| gather(self.book, &self.reviews)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(super) fn reading(&self, id: ChapterId) -> Result<Option<Reading>> {
+        if self.context()?.reviewed.contains(&id) { self.book.record(&Reading::path(id)) } else { Ok(None) }
     }
 
     pub(super) fn first_use(&self, fingerprint: Fingerprint) -> Option<ChapterId> {
@@ -324,6 +329,7 @@ fn gather(book: &dyn Book, reviews: &Reviews) -> Result<Context> {
         rules: Rule::unmuted(&book.settings().muted)?,
         platform: reviews.platform.as_ref().map(|name| Platform::load(book, name)).transpose()?,
         waivers: waivers(book)?,
+        reviewed: book.files(Reading::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect(),
         first_use,
         provenance,
         first_mention,

@@ -20,7 +20,7 @@ pub use chain::{Chain, Report};
 pub use delta::{deltas, failure_score, is_improvement, is_polished, new_blocks, roughness};
 pub use finding::{Finding, Severity};
 pub use metrics::{Metrics, moods};
-pub use names::HiddenNames;
+pub use names::{HiddenNames, MASK};
 pub use opening::{Aspect, Grade, Opening};
 pub use platform::Review;
 pub use portrait::{Portrait, Trait};

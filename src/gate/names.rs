@@ -6,7 +6,7 @@ use crate::prose::{Gap, Phrases, Scan, Span, Token};
 use crate::story::{Naming, PersonId, Roster, parts};
 
 /// Stands for a hidden name. The placeholder gate blocks it, so it can't find its way into a draft.
-const MASK: &str = "{{?}}";
+pub const MASK: &str = "{{?}}";
 
 struct Name {
     /// The hidden person, as the card calls them.

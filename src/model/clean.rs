@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use super::{Listener, Progress};
 use crate::prose;
 
-const TAGS: [&str; 4] = ["<think>", "</think>", "<thinking>", "</thinking>"];
+const TAGS: [&str; 8] =
+    ["<think>", "</think>", "<thinking>", "</thinking>", "<thought>", "</thought>", "<reasoning>", "</reasoning>"];
 
 #[derive(Debug, Default)]
 pub struct Cleaner {

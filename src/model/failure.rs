@@ -7,26 +7,36 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use crate::failed;
-use crate::message::Error;
+use crate::message::{Arg, Error};
 use crate::prose::{self, Tokens};
 
 /// Billing failures share a status with rate limits, but waiting does not mend them.
-const NO_CREDIT: [&str; 3] = ["insufficient_quota", "credit_balance", "spend_limit"];
-const TOO_LONG: [&str; 4] =
-    ["context_length_exceeded", "exceed_context_size_error", "maximum context length", "prompt is too long"];
+const NO_CREDIT: [&str; 4] = ["insufficient_quota", "credit_balance", "credit balance", "spend_limit"];
+/// Gemini answers a bad key with 400.
+const BAD_KEY: [&str; 3] = ["API_KEY_INVALID", "API key not valid", "valid API key"];
+const TOO_LONG: [&str; 7] = [
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "maximum context length",
+    "prompt is too long",
+    "exceeds the context length",
+    "exceeds the available context size",
+    "exceeds the maximum number of tokens",
+];
 
 pub(super) struct Failure {
     pub error: Error,
     pub retry: Retry,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Retry {
     Never,
     Soon,
-    After(Duration),
-    /// The request may have been refused for a field that it can do without.
-    Simpler,
+    /// A rate limit, or a server that says when.
+    Patiently(Option<Duration>),
+    /// The request may have been refused for a field that it can do without. The server's words.
+    Simpler(String),
     /// With less in it. The model's context, if the server says.
     Shorter(Option<Tokens>),
 }
@@ -55,28 +65,44 @@ pub(super) fn of_status(status: StatusCode, headers: &HeaderMap, body: &str, url
         _ if mentions(&TOO_LONG) => {
             Failure { error: failed!("error.model_context", said = said), retry: Retry::Shorter(stated_context(body)) }
         }
-        401 | 403 => failed!("error.model_key", status = code, url = url, said = said).into(),
+        _ if code == 401 || code == 403 || mentions(&BAD_KEY) => {
+            failed!("error.model_key", status = code, url = url, said = said).into()
+        }
         300..400 | 404 | 405 => failed!("error.model_address", status = code, url = url, said = said).into(),
-        400 | 422 => Failure { error: other, retry: Retry::Simpler },
+        400 | 422 => Failure { error: other, retry: Retry::Simpler(body.to_lowercase()) },
         408 | 409 | 429 | 500.. => {
-            Failure { error: other, retry: asked_delay(headers).map_or(Retry::Soon, Retry::After) }
+            let delay = asked_delay(headers, body);
+            let is_busy = delay.is_some() || code == 429 || code == 529;
+            Failure { error: other, retry: if is_busy { Retry::Patiently(delay) } else { Retry::Soon } }
         }
         _ => other.into(),
     }
 }
 
+pub(super) fn cut(cause: Arg) -> Failure {
+    Failure { error: failed!("error.model_cut", cause = cause), retry: Retry::Soon }
+}
+
+/// An error that comes in a reply whose status was 200.
+pub(super) fn of_payload(payload: &str, url: &str) -> Failure {
+    let is_known = NO_CREDIT.iter().chain(&TOO_LONG).any(|word| payload.contains(word));
+    if is_known { of_status(StatusCode::OK, &HeaderMap::new(), payload, url) } else { cut(explanation(payload).into()) }
+}
+
 fn stated_context(body: &str) -> Option<Tokens> {
-    let (_, rest) = ["\"n_ctx\":", "maximum context length is"].iter().find_map(|lead| body.split_once(lead))?;
+    let (_, rest) =
+        ["\"n_ctx\":", "maximum context length is", "tokens >"].iter().find_map(|lead| body.split_once(lead))?;
     rest.trim_start().split(|c: char| !c.is_ascii_digit()).next()?.parse().ok().map(Tokens::new)
 }
 
-fn asked_delay(headers: &HeaderMap) -> Option<Duration> {
+fn asked_delay(headers: &HeaderMap, body: &str) -> Option<Duration> {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * scale).ok();
     let until = |date: &str| httpdate::parse_http_date(date).ok()?.duration_since(SystemTime::now()).ok();
     header("retry-after-ms")
         .and_then(|text| seconds(text, 0.001))
         .or_else(|| header("retry-after").and_then(|text| seconds(text, 1.0).or_else(|| until(text))))
+        .or_else(|| seconds(body.split_once("\"retryDelay\"")?.1.split('"').nth(1)?.trim_end_matches('s'), 1.0))
 }
 
 /// The innermost cause, which is the one that says "connection refused".

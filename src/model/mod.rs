@@ -1,20 +1,40 @@
-//! Asking a model: the streaming client, the demo's scripted stand-in, and reply cleaning.
+//! Asking a model: the streaming client and its dialects, the demo's scripted stand-in, and reply cleaning.
 
+mod anthropic;
 mod clean;
+mod client;
 mod failure;
+mod manner;
+mod ollama;
 mod openai;
+mod received;
 mod script;
+mod stream;
 
 use std::ops::ControlFlow;
 
 pub use clean::{Cleaner, strip_fences};
-pub use openai::OpenAi;
+pub use client::Client;
 pub use script::Script;
 
+use crate::config::{Provider, Thinking};
 use crate::message::{Error, Message};
 use crate::plan::prompt::Prompt;
 use crate::prose::Tokens;
 use crate::story::Usage;
+
+pub struct Request<'a> {
+    pub prompt: &'a Prompt,
+    /// Counts, from 1, the requests that this task has made for the chapter.
+    pub attempt: usize,
+    pub thinking: Thinking,
+    /// All that the model can hold.
+    pub context: Tokens,
+    /// The most that a sound reply could come to, without its reasoning.
+    pub longest: Tokens,
+    /// What the spending caps leave for the reply, reasoning included.
+    pub allowance: Tokens,
+}
 
 /// What arrives while a request is under way.
 pub enum Progress<'a> {
@@ -33,6 +53,8 @@ pub enum Finish {
     Complete,
     /// The model reached its output limit.
     Limit,
+    /// The stream broke after some of the reply had come.
+    Cut(Error),
     /// The listener had heard enough.
     Enough,
     /// The request did not fit the model, whose context the server may have given.
@@ -49,23 +71,27 @@ pub struct Reply {
 }
 
 pub enum Model {
-    OpenAi(Box<OpenAi>),
+    Client(Box<Client>),
     Script(Script),
 }
 
 impl Model {
-    /// `attempt` counts, from 1, the requests that this task has made for the chapter.
-    pub async fn ask(&self, prompt: &Prompt, attempt: usize, listener: Listener<'_>) -> Reply {
+    pub async fn ask(&self, request: &Request<'_>, listener: Listener<'_>) -> Reply {
         match self {
-            Self::OpenAi(client) => client.ask(prompt, listener).await,
-            Self::Script(script) => script.ask(prompt, attempt, listener).await,
+            Self::Client(client) => client.ask(request, listener).await,
+            Self::Script(script) => script.ask(request.prompt, request.attempt, listener).await,
         }
+    }
+
+    /// Whether a prompt that is too long might be cut without a word.
+    pub fn may_cut_prompts(&self) -> bool {
+        matches!(self, Self::Client(client) if client.endpoint.provider == Provider::Compatible)
     }
 
     /// Nothing for the scripted stand-in.
     pub fn name(&self) -> Option<&str> {
         match self {
-            Self::OpenAi(client) => Some(client.model()),
+            Self::Client(client) => Some(&client.endpoint.model),
             Self::Script(_) => None,
         }
     }

@@ -43,6 +43,6 @@ impl Script {
                 tokio::time::sleep(PACE).await;
             }
         }
-        Reply { text: text[..sent].to_owned(), finish, usage: Usage { calls: 1, ..Usage::default() } }
+        Reply { text: text[..sent].to_owned(), finish, usage: Usage { calls: 1, unpriced: 1, ..Usage::default() } }
     }
 }

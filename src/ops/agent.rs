@@ -6,8 +6,8 @@ use crate::prose::{Mark, TextHash};
 use crate::refused;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
-    Attempt, Book, BookPath, Change, ChapterId, Decision, DecisionId, Folder, Recap, Revision, RevisionId, Source,
-    Status, Strategy, Usage, Work, record,
+    Attempt, Book, BookPath, Briefed, Call, Change, ChapterId, Decision, DecisionId, FirstDraft, Folder, Recap,
+    Revision, RevisionId, Source, Status, Strategy, Work, record,
 };
 
 /// What an agent saw when it began: the branch, its file, its card and the chapter before.
@@ -47,6 +47,26 @@ impl Basis {
         if same { Ok(()) } else { Err(refused!("error.moved", path = &self.path)) }
     }
 
+    /// What a draft on this basis is written from. `claims` are the ledger entries in its briefing.
+    pub fn briefed(&self, book: &dyn Book, claims: &[Mark]) -> Result<Briefed> {
+        let ahead = plan::first_unwritten(book)? < self.id;
+        let (card, previous, epoch) = (self.card, self.previous.filter(|_| !ahead), book.work(self.id)?.epoch);
+        Ok(Briefed { card, previous, ahead, epoch, claims: claims.to_vec() })
+    }
+
+    /// Text that was paid for on this basis and never landed. The furthest along is last.
+    pub fn unlanded(&self, book: &dyn Book) -> Result<Vec<(RevisionId, Revision)>> {
+        let (now, mut proposals) = (self.briefed(book, &[])?, book.proposals()?);
+        let holds = |then: &Briefed| {
+            (then.card, then.epoch) == (now.card, now.epoch) && (then.ahead || then.previous == now.previous)
+        };
+        proposals.retain(|(_, revision)| {
+            revision.path() == Some(&self.path) && revision.briefed.as_ref().is_some_and(holds)
+        });
+        proposals.sort_by_key(|(id, revision)| (revision.origin == Source::Ahead, *id));
+        Ok(proposals)
+    }
+
     pub fn revision(&self, origin: Source, status: Status, text: &str) -> Revision {
         Revision::new(
             origin,
@@ -71,49 +91,73 @@ fn land(direct: Result<()>, propose: impl FnOnce() -> Result<RevisionId>) -> Res
     }
 }
 
-fn propose(store: &Store, actor: Actor<'_>, basis: &Basis, revision: &Revision, usage: Usage) -> Result<RevisionId> {
+pub fn propose(
+    store: &Store,
+    actor: Actor<'_>,
+    basis: &Basis,
+    revision: &Revision,
+    bill: &[Call],
+) -> Result<RevisionId> {
     store.transact(actor, |transaction| {
         let id = transaction.file(revision)?;
-        transaction.update(Work::path(basis.id), |work: &mut Work| work.usage.add(usage))?;
+        transaction.update(Work::path(basis.id), |work: &mut Work| {
+            work.card_note.take_if(|_| revision.origin == Source::Outliner);
+            work.calls.extend_from_slice(bill);
+        })?;
         Ok((Operation::new(Act::Propose, [basis.id]).of(id), id))
     })
 }
 
-pub fn propose_polish(store: &Store, basis: &Basis, revision: &Revision, usage: Usage) -> Result<RevisionId> {
-    propose(store, Actor::Writer(basis.id), basis, revision, usage)
-}
-
 /// `expanded` is whether the outliner was filling out a thin card.
-pub fn write_card(store: &Store, basis: &Basis, text: &str, expanded: bool, usage: Usage) -> Result<Landed> {
+pub fn write_card(
+    store: &Store,
+    basis: &Basis,
+    text: &str,
+    expanded: bool,
+    question: Option<&Decision>,
+    bill: &[Call],
+) -> Result<Landed> {
     let actor = Actor::Outliner(basis.id);
     let direct = store.transact(actor, |transaction| {
         basis.check(store, transaction.book(), Folder::Cards)?;
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
-            (work.card, work.expanded) = (Some(TextHash::of(text)), expanded);
-            work.usage.add(usage);
+            (work.card, work.expanded, work.card_note) = (Some(TextHash::of(text)), expanded, None);
+            work.calls.extend_from_slice(bill);
         })?;
+        question.map(|decision| file_question(transaction, decision)).transpose()?;
         Ok((Operation::new(Act::Plan, [basis.id]), ()))
     });
-    land(direct, || propose(store, actor, basis, &basis.revision(Source::Outliner, Status::Open, text), usage))
+    land(direct, || propose(store, actor, basis, &basis.revision(Source::Outliner, Status::Open, text), bill))
 }
 
-/// `told` are the ledger entries that were in its briefing.
-pub fn write_draft(store: &Store, basis: &Basis, text: &str, told: &[Mark], usage: Usage) -> Result<Landed> {
+pub fn write_draft(store: &Store, basis: &Basis, text: &str, briefed: &Briefed, bill: &[Call]) -> Result<Landed> {
     let actor = Actor::Writer(basis.id);
     let direct = store.transact(actor, |transaction| {
-        basis.check(store, transaction.book(), Folder::Drafts)?;
-        let ending = plan::ending_before(transaction.book(), basis.id)?;
+        let book = transaction.book();
+        basis.check(store, book, Folder::Drafts)?;
+        let (ending, usual) = (plan::ending_before(book, basis.id)?, book.settings().length);
+        let target = book.card(basis.id)?.map_or(usual, |card| card.window(usual)).target;
+        for (id, revision) in basis.unlanded(book)? {
+            transaction.close(id, revision, Status::Applied)?;
+        }
         transaction.write(basis.path.clone(), text);
         transaction.update(Work::path(basis.id), |work: &mut Work| {
             (work.draft, work.follows, work.orphaned) = (Some(TextHash::of(text)), Some(ending), false);
-            work.rests_on = told.to_vec();
+            (work.rests_on, work.ahead) = (briefed.claims.clone(), briefed.ahead);
+            work.first_draft = Some(FirstDraft { length: book.analyse(text).length, target });
             work.open_epoch();
-            work.usage.add(usage);
+            work.calls.extend_from_slice(bill);
         })?;
         Ok((Operation::new(Act::Draft, [basis.id]), ()))
     });
-    land(direct, || propose(store, actor, basis, &basis.revision(Source::Writer, Status::Open, text), usage))
+    land(direct, || propose(store, actor, basis, &basis.revision(Source::Writer, Status::Open, text), bill))
+}
+
+/// A draft of a batch waits as a proposal until the chapters before it are written.
+pub fn write_ahead(store: &Store, basis: &Basis, text: &str, briefed: &Briefed, bill: &[Call]) -> Result<RevisionId> {
+    let revision = Revision { briefed: Some(briefed.clone()), ..basis.revision(Source::Ahead, Status::Open, text) };
+    propose(store, Actor::Writer(basis.id), basis, &revision, bill)
 }
 
 /// One attempt at repair, kept or not.
@@ -123,7 +167,7 @@ pub struct Repair {
     pub scores: (f64, f64),
     /// Applied if it improves the draft, and discarded otherwise.
     pub revision: Revision,
-    pub usage: Usage,
+    pub bill: Vec<Call>,
 }
 
 /// Counts the attempt against the budget whatever becomes of its text.
@@ -142,7 +186,7 @@ pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Lan
                 score_after,
                 revision,
             });
-            work.usage.add(repair.usage);
+            work.calls.extend_from_slice(&repair.bill);
         })?;
         Ok((Operation::new(Act::Repair, [basis.id]).of(revision), revision))
     };
@@ -161,18 +205,26 @@ pub fn write_repair(store: &Store, basis: &Basis, repair: &Repair) -> Result<Lan
 }
 
 /// Records tokens that bought nothing that could be stored.
-pub fn spend(store: &Store, id: ChapterId, usage: Usage) -> Result<()> {
+pub fn spend(store: &Store, id: ChapterId, bill: &[Call]) -> Result<()> {
     store.transact(Actor::Writer(id), |transaction| {
-        transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage))?;
+        transaction.update(Work::path(id), |work: &mut Work| work.calls.extend_from_slice(bill))?;
         Ok((Operation::new(Act::Spend, [id]), ()))
     })
 }
 
 /// A file that the keeper may write outright: a recap, or a pending entry.
-pub fn write_kept(store: &Store, id: ChapterId, act: Act, path: &BookPath, text: &str, usage: Usage) -> Result<Landed> {
+pub fn write_kept(
+    store: &Store,
+    id: ChapterId,
+    act: Act,
+    path: &BookPath,
+    text: &str,
+    bill: &[Call],
+) -> Result<Landed> {
     let actor = Actor::Keeper(id);
-    let billed =
-        |transaction: &mut Transaction<'_>| transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage));
+    let billed = |transaction: &mut Transaction<'_>| {
+        transaction.update(Work::path(id), |work: &mut Work| work.calls.extend_from_slice(bill))
+    };
     let direct = store.transact(actor, |transaction| {
         transaction.write(path.clone(), text);
         billed(transaction).map(|()| (Operation::new(act, []).detail(path.as_str()), ()))
@@ -199,10 +251,10 @@ pub fn propose_more(
     id: ChapterId,
     origin: Source,
     changes: &[Change],
-    usage: Usage,
+    bill: &[Call],
 ) -> Result<Option<RevisionId>> {
     store.transact(actor, |transaction| {
-        transaction.update(Work::path(id), |work: &mut Work| work.usage.add(usage))?;
+        transaction.update(Work::path(id), |work: &mut Work| work.calls.extend_from_slice(bill))?;
         let filed = match groundwork(transaction.book(), origin)? {
             _ if changes.is_empty() => return Ok((Operation::new(Act::Spend, [id]), None)),
             Some((filed, mut revision)) => {
@@ -221,11 +273,15 @@ pub fn propose_more(
     })
 }
 
-pub fn ask_author(store: &Store, decision: &Decision, usage: Usage) -> Result<DecisionId> {
+pub(super) fn file_question(transaction: &mut Transaction<'_>, decision: &Decision) -> Result<DecisionId> {
+    let id = DecisionId::after(transaction.book().decisions()?.last().map(|(id, _)| *id));
+    transaction.put(id.path(), decision).map(|()| id)
+}
+
+pub fn ask_author(store: &Store, decision: &Decision, bill: &[Call]) -> Result<DecisionId> {
     store.transact(Actor::Outliner(decision.chapter), |transaction| {
-        let id = DecisionId::after(transaction.book().decisions()?.last().map(|(id, _)| *id));
-        transaction.put(id.path(), decision)?;
-        transaction.update(Work::path(decision.chapter), |work: &mut Work| work.usage.add(usage))?;
+        let id = file_question(transaction, decision)?;
+        transaction.update(Work::path(decision.chapter), |work: &mut Work| work.calls.extend_from_slice(bill))?;
         Ok((Operation::new(Act::Ask, []).detail(&id.to_string()), id))
     })
 }

@@ -8,7 +8,7 @@ use crate::prose::TextHash;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
     Approval, Author, Book, BookPath, CardGrant, Change, Channel, ChapterId, Exemption, Exemptions, FindingId, Folder,
-    Origin, Provenance, Revision, RevisionId, Scope, Source, Status, Work, record,
+    Origin, Provenance, Reading, Revision, RevisionId, Scope, Source, Status, Work, record,
 };
 use crate::{failed, refused};
 
@@ -96,25 +96,24 @@ pub fn accept(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
 
 /// Takes drafts out of the book and keeps each as a revision. Later drafts go stale.
 pub fn reject(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<Vec<RevisionId>> {
-    for_each(store, Actor::Author(author), Act::Reject, ids, |transaction, id| {
-        let book = transaction.book();
-        let (path, text) = draft_of(book, id)?;
-        transaction.set(path.clone(), None);
-        transaction.update(Work::path(id), |work: &mut Work| {
-            (work.draft, work.follows, work.orphaned) = (None, None, false);
-            (work.rests_on, work.unextracted) = (Vec::new(), None);
-            work.open_epoch();
-        })?;
-        super::ledgers::forget(transaction, id)?;
-        for later in book.ids(Folder::Drafts).filter(|&other| other > id) {
-            transaction.update(Work::path(later), |work: &mut Work| work.orphaned = true)?;
-        }
-        transaction.file(&Revision::new(
-            Source::Rejected,
-            Status::Discarded,
-            Change { path, base: String::new(), text },
-        ))
-    })
+    for_each(store, Actor::Author(author), Act::Reject, ids, take_out)
+}
+
+pub(super) fn take_out(transaction: &mut Transaction<'_>, id: ChapterId) -> Result<RevisionId> {
+    let book = transaction.book();
+    let (path, text) = draft_of(book, id)?;
+    transaction.set(path.clone(), None);
+    transaction.set(Reading::path(id), None);
+    transaction.update(Work::path(id), |work: &mut Work| {
+        (work.draft, work.follows, work.orphaned, work.ahead) = (None, None, false, false);
+        (work.rests_on, work.unextracted, work.unreviewed, work.sent_back) = (Vec::new(), None, None, None);
+        work.open_epoch();
+    })?;
+    super::ledgers::forget(transaction, id)?;
+    for later in book.ids(Folder::Drafts).filter(|&other| other > id) {
+        transaction.update(Work::path(later), |work: &mut Work| work.orphaned = true)?;
+    }
+    transaction.file(&Revision::new(Source::Rejected, Status::Discarded, Change { path, base: String::new(), text }))
 }
 
 /// Keeps stale drafts as they are.

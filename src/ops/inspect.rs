@@ -1,19 +1,13 @@
 //! Questions about a book, which change nothing.
 
-use std::path::Path;
-
 use crate::config::{Config, Folders, Role};
 use crate::gate::{Chain, Report};
-use crate::message::{Error, Message, Result};
-use crate::model::OpenAi;
+use crate::message::Result;
 use crate::plan::briefing::{Briefing, Cut, Part};
 use crate::plan::prompt::Prompt;
 use crate::plan::queue::{self, Entry};
-use crate::plan::{self, Cursor};
 use crate::prose::Tokens;
-use crate::store::Store;
 use crate::story::{Approval, Book, BookPath, ChapterId, Folder};
-use crate::{failed, msg};
 
 /// Every chapter and draft, in order.
 pub fn all_prose(book: &dyn Book) -> Vec<&BookPath> {
@@ -49,9 +43,8 @@ pub struct Brief {
 
 /// What the writer would be sent, and what was left out.
 pub fn brief(book: &dyn Book, id: ChapterId, folders: &Folders) -> Result<Brief> {
-    let context =
-        if book.settings().demo { Role::USUAL_CONTEXT } else { Config::load(folders)?.terms(Role::Writer)?.context };
-    let briefing = Briefing::for_draft(book, id, context)?;
+    let config = if book.settings().demo { Config::default() } else { Config::load(folders)? };
+    let briefing = Briefing::for_draft(book, id, config.terms(Role::Writer, folders)?.context)?;
     let parts = briefing
         .parts
         .iter()
@@ -66,49 +59,6 @@ pub fn approvals(book: &dyn Book) -> Result<(usize, usize)> {
     let approvals = book.ids(Folder::Cards).filter_map(|id| book.record::<Approval>(&Approval::path(id)).transpose());
     let approvals = approvals.collect::<Result<Vec<_>>>()?;
     Ok((approvals.len(), approvals.iter().filter(|approval| !approval.by_person).count()))
-}
-
-/// Looks over the settings and the book without contacting anything.
-pub fn doctor(book: &Path, folders: &Folders) -> Vec<Result<Message>> {
-    let store = Store::open(book);
-    let demo = store.as_ref().is_ok_and(|store| store.settings().is_ok_and(|settings| settings.demo));
-    let model = |role: Role| {
-        let client = OpenAi::new(Config::load(folders)?.endpoint(role, folders)?)?;
-        Ok(msg!(
-            "doctor.model",
-            role = Message::named("actor", role.id()),
-            model = client.model(),
-            url = client.address()
-        ))
-    };
-    let mut results = if demo { vec![Ok(msg!("run.scripted"))] } else { Role::AGENTS.map(model).into() };
-    results.dedup();
-    match store.and_then(|store| faults(&store)) {
-        Ok(faults) if faults.is_empty() => results.push(Ok(msg!("doctor.book"))),
-        Ok(faults) => results.extend(faults.into_iter().map(Err)),
-        Err(error) => results.push(Err(error)),
-    }
-    results
-}
-
-fn faults(store: &Store) -> Result<Vec<Error>> {
-    let snapshot = store.snapshot()?;
-    let chain = Chain::new(&snapshot);
-    let book = chain.book;
-    let mut faults: Vec<Error> = chain.check_files(&all_prose(book))?.into_iter().filter_map(Result::err).collect();
-    faults.extend([store.branch().err(), Cursor::of(&chain).err(), book.proposals().err()].into_iter().flatten());
-    faults.extend(plan::health::faults(book).into_iter().map(|(_, fault)| fault.clone()));
-    for id in plan::pending_cards(book) {
-        let faulty = book.card(id)?.filter(|card| !card.by_author && !card.problems.is_empty());
-        faults.extend(
-            faulty.map(|card| {
-                failed!("cursor.card_faulty", path = &book.path(Folder::Cards, id), problems = card.problems)
-            }),
-        );
-    }
-    faults.extend(unnumbered(book)?.iter().map(|path| failed!("error.unnumbered", path = path)));
-    faults.dedup();
-    Ok(faults)
 }
 
 /// Files in a numbered folder that don't count, because their names give no chapter.

@@ -8,7 +8,7 @@ use crate::plan::{Actor, changes, upkeep};
 use crate::prose::{Mark, Quotable, TextHash};
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::ledger::{Claim, Hand, Kind, Ledger, LedgerFile, Stamp};
-use crate::story::{Author, Book, BookPath, ChapterId, Shift, Shifts, Usage, Work, fallen, slot_of};
+use crate::story::{Author, Book, BookPath, Call, ChapterId, Shift, Shifts, Work, fallen, slot_of};
 use crate::{failed, refused};
 
 fn open(transaction: &Transaction<'_>, id: ChapterId) -> Result<(BookPath, LedgerFile)> {
@@ -42,11 +42,11 @@ fn anchor(transaction: &mut Transaction<'_>, id: ChapterId, hash: TextHash) -> R
 
 /// Replaces the keeper's entries, and keeps the author's. `text` is what was read: if the chapter
 /// has changed since, the ledger is stale from the start.
-pub fn write_reading(store: &Store, id: ChapterId, text: &str, extract: &Extract, usage: Usage) -> Result<()> {
+pub fn write_reading(store: &Store, id: ChapterId, text: &str, extract: &Extract, bill: &[Call]) -> Result<()> {
     store.transact(Actor::Keeper(id), |transaction| {
         transaction.update(Work::path(id), |work: &mut Work| {
             work.unextracted = None;
-            work.usage.add(usage);
+            work.calls.extend_from_slice(bill);
         })?;
         let book = transaction.book();
         if book.prose_path(id).is_none() {
@@ -143,11 +143,11 @@ pub fn restamp(store: &Store, ids: &[ChapterId]) -> Result<Vec<ChapterId>> {
 }
 
 /// Records that the keeper gave nothing usable, so that the chapter shows as not extracted.
-pub fn write_failure(store: &Store, id: ChapterId, text: TextHash, usage: Usage) -> Result<()> {
+pub fn write_failure(store: &Store, id: ChapterId, text: TextHash, bill: &[Call]) -> Result<()> {
     store.transact(Actor::Keeper(id), |transaction| {
         transaction.update(Work::path(id), |work: &mut Work| {
             work.unextracted = Some(text);
-            work.usage.add(usage);
+            work.calls.extend_from_slice(bill);
         })?;
         Ok((Operation::new(Act::Spend, [id]), ()))
     })

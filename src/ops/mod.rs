@@ -2,14 +2,18 @@
 
 pub mod agent;
 pub mod create;
+pub mod doctor;
 pub mod drafts;
 pub mod inspect;
 pub mod ledgers;
 pub mod library;
+pub mod notes;
+pub mod reviews;
 pub mod revisions;
 pub mod sheet;
 pub mod shelf;
 pub mod story;
+pub mod talk;
 pub mod tuning;
 pub mod undo;
 

@@ -126,6 +126,11 @@ pub fn apply(
             }
             operation.chapters.extend(revision.chapter());
             operation.revisions.push(id);
+            for (other, take) in chain.book.proposals()?.into_iter().filter(|(other, _)| !ids.contains(other)) {
+                if take.takes.is_some() && take.takes == revision.takes {
+                    transaction.close(other, take, Status::Discarded)?;
+                }
+            }
             transaction.close(id, revision, Status::Applied)?;
         }
         Ok((operation, ()))
@@ -134,12 +139,17 @@ pub fn apply(
 
 /// A whole draft that came from a model stays a model's, for repair and for the baseline.
 fn place(transaction: &mut Transaction<'_>, path: &BookPath, text: &str, origin: Source) -> Result<()> {
-    let from_model =
-        matches!(origin, Source::Writer | Source::Interrupted | Source::Rejected | Source::Repair | Source::Proposed);
-    if let Some((Folder::Drafts, id)) = path.chapter().filter(|_| from_model)
-        && transaction.bytes(path)?.is_none()
-    {
-        transaction.update(Work::path(id), |work: &mut Work| work.draft = Some(TextHash::of(text)))?;
+    let from_model = matches!(
+        origin,
+        Source::Writer | Source::Interrupted | Source::Rejected | Source::Repair | Source::Proposed | Source::Ahead
+    );
+    if let Some((Folder::Drafts, id)) = path.chapter().filter(|_| from_model) {
+        let (now, agents) = (transaction.text(path)?.map(|now| TextHash::of(&now)), transaction.book().work(id)?.draft);
+        if now.is_none() || (now == agents && origin == Source::Repair) {
+            transaction.update(Work::path(id), |work: &mut Work| {
+                (work.draft, work.ahead) = (Some(TextHash::of(text)), work.ahead || origin == Source::Ahead);
+            })?;
+        }
     }
     transaction.write(path.clone(), text);
     Ok(())
@@ -159,18 +169,20 @@ pub fn discard(store: &Store, author: &Author, ids: &[RevisionId]) -> Result<()>
 }
 
 /// Puts a revision's text in place whole, whatever the file now holds. History keeps the rest.
-pub fn restore(store: &Store, author: &Author, id: RevisionId) -> Result<()> {
+/// With `before`, it is the text that the revision was made from.
+pub fn restore(store: &Store, author: &Author, id: RevisionId, before: bool) -> Result<()> {
     store.transact(Actor::Author(author), |transaction| {
         let book = transaction.book();
         let revision = book.revision(id)?;
         for change in &revision.changes {
-            if change.text.trim().is_empty() {
+            let text = if before { &change.base } else { &change.text };
+            if text.trim().is_empty() {
                 return Err(refused!("error.only_reply", id = id));
             }
-            place(transaction, &book.current_path(&change.path), &change.text, revision.origin)?;
+            place(transaction, &book.current_path(&change.path), text, revision.origin)?;
         }
         let operation = Operation::new(Act::Restore, revision.chapter()).of(id);
-        if revision.status == Status::Open {
+        if revision.status == Status::Open && !before {
             transaction.close(id, revision, Status::Applied)?;
         }
         Ok((operation, ()))

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::drafts::exempt;
-use super::{inspect, ledgers};
+use super::{inspect, ledgers, notes};
 use crate::gate::Chain;
 use crate::message::Result;
-use crate::plan::Actor;
 use crate::plan::debt::{self, Among, Cause, Concern, Tier};
 use crate::plan::health::Check;
 use crate::plan::keeping::entries;
+use crate::plan::{Actor, decisions};
 use crate::prose::{Key, Mark, narrow};
 use crate::store::{Act, Operation, Store};
 use crate::story::{
@@ -41,19 +41,29 @@ pub fn rule_on(store: &Store, author: &Author, names: &[String], keep: bool) -> 
 }
 
 /// `answer` is an option's number, or the author's own words. Gives it in words.
-pub fn answer(store: &Store, author: &Author, id: DecisionId, answer: &str) -> Result<String> {
+pub fn answer(store: &Store, author: &Author, id: DecisionId, answer: &str, revisit_if: &[String]) -> Result<String> {
     store.transact(Actor::Author(author), |transaction| {
         let book = transaction.book();
-        let decision: Decision = book.record(&id.path())?.ok_or_else(|| failed!("error.no_decision", id = id))?;
+        let mut decision: Decision = book.record(&id.path())?.ok_or_else(|| failed!("error.no_decision", id = id))?;
         let unfit = || failed!("error.no_answer", id = id, count = decision.options.len());
-        let text = match answer.trim().chars().map(narrow).collect::<String>().parse::<usize>() {
+        let number = answer.trim().chars().map(narrow).collect::<String>().parse::<usize>();
+        let text = match number.clone() {
             Ok(number) => {
                 let option = number.checked_sub(1).and_then(|index| decision.options.get(index)).ok_or_else(unfit)?;
                 [option.text.as_str(), &option.then].join(" ").trim().to_owned()
             }
             Err(_) => Some(answer.trim()).filter(|words| !words.is_empty()).ok_or_else(unfit)?.to_owned(),
         };
-        let answer = Some(Answer { text: text.clone(), channel: author.channel(), at: record::now() });
+        for condition in revisit_if.iter().map(|condition| condition.trim()).filter(|condition| !condition.is_empty()) {
+            decisions::standing(book, condition).ok_or_else(|| failed!("error.no_condition", text = condition))?;
+            decision.revisit_if.push(condition.to_owned());
+        }
+        let is_planned = decision.card.take().is_some() && book.card(decision.chapter)?.is_some();
+        if is_planned && number != Ok(decision.recommended) && book.prose_path(decision.chapter).is_none() {
+            notes::return_card(transaction, decision.chapter, &format!("{} → {text}", decision.question))?;
+        }
+        let given = decisions::given(book, &decision);
+        let answer = Some(Answer { text: text.clone(), channel: author.channel(), at: record::now(), given });
         transaction.put(id.path(), &Decision { answer, ..decision })?;
         Ok((Operation::new(Act::Answer, []).detail(&id.to_string()), text))
     })

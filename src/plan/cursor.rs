@@ -1,7 +1,7 @@
 //! The cursor: the one next action, derived from the files each time it is asked for.
 
 use super::ladder::Step;
-use super::{Draft, Standing, outline};
+use super::{Draft, Standing, decisions, outline};
 use crate::gate::{Chain, lore_fault};
 use crate::message::{Message, Result};
 use crate::msg;
@@ -82,6 +82,9 @@ impl Cursor {
             (None, Standing::Blocked(Step::Broken(ending))) => {
                 msg!("cursor.blocked", chapter = id, findings = findings, ending = ending.name())
             }
+            (None, Standing::Held) if draft.report.unread.is_empty() => {
+                msg!("cursor.held", chapter = id, findings = findings)
+            }
             (None, Standing::Held) => draft.obstacles().swap_remove(0),
             (None, _) => {
                 return Ok(Self::at(Action::RepairDraft, id, msg!("cursor.repair", chapter = id, findings = findings)));
@@ -89,6 +92,13 @@ impl Cursor {
         };
         let awaited = proposal.map(Awaited::Proposal);
         Ok(Self { blocked_action: Some(onward.action), awaited, ..Self::at(Action::AwaitQualityGate, id, reason) })
+    }
+
+    /// Where a later chapter would stand if its turn had come. Nothing if it has no card, has text,
+    /// or follows the book's end.
+    pub fn ahead(book: &dyn Book, id: ChapterId, previous: ChapterId) -> Result<Option<Self>> {
+        let is_open = book.prose_path(id).is_none() && !book.card(previous)?.is_some_and(|card| card.is_final);
+        book.card(id)?.filter(|_| is_open).map(|card| at_card(book, id, &card)).transpose()
     }
 
     /// What would come next if no draft were blocked.
@@ -161,24 +171,24 @@ fn at_card(book: &dyn Book, id: ChapterId, card: &Card) -> Result<Cursor> {
             msg!("cursor.by_author", chapter = id, path = &book.path(Folder::Chapters, id)),
         ));
     }
-    if !card.problems.is_empty() {
-        return Ok(match open_proposal(book, Folder::Cards, id, Source::Outliner)? {
-            Some(proposal) => {
-                Cursor::at(Action::AwaitCardApproval, id, msg!("cursor.card_proposed", chapter = id, id = proposal))
-                    .awaiting(Awaited::Proposal(proposal))
-            }
-            None => Cursor::at(
-                Action::RepairOutlineCards,
-                id,
-                msg!("cursor.card_faulty", path = &path, problems = card.problems.clone()),
-            ),
-        });
-    }
     let (approval, settings) = (book.approval(id, card)?, book.settings());
-    if approval.is_none() && card.is_thin(settings.length, settings.language) {
+    if approval.is_none() || !card.problems.is_empty() {
+        if let Some(proposal) = open_proposal(book, Folder::Cards, id, Source::Outliner)? {
+            let reason = msg!("cursor.card_proposed", chapter = id, id = proposal);
+            return Ok(Cursor::at(Action::AwaitCardApproval, id, reason).awaiting(Awaited::Proposal(proposal)));
+        }
         let work = book.work(id)?;
-        if work.card == Some(card.hash) && !work.expanded {
-            return Ok(Cursor::at(Action::RepairOutlineCards, id, msg!("cursor.card_thin", chapter = id)));
+        let is_thin =
+            work.card == Some(card.hash) && !work.expanded && card.is_thin(settings.length, settings.language);
+        let reason = match work.card_note {
+            Some(note) => Some(msg!("cursor.card_returned", chapter = id, note = note)),
+            None if !card.problems.is_empty() => {
+                Some(msg!("cursor.card_faulty", path = &path, problems = card.problems.clone()))
+            }
+            None => is_thin.then(|| msg!("cursor.card_thin", chapter = id)),
+        };
+        if let Some(reason) = reason {
+            return Ok(Cursor::at(Action::RepairOutlineCards, id, reason));
         }
     }
     if let Some(name) = missing_lore(book, card).next() {
@@ -212,8 +222,7 @@ pub fn missing_lore<'a>(book: &'a dyn Book, card: &'a Card) -> impl Iterator<Ite
 }
 
 fn at_decision(book: &dyn Book, chapter: ChapterId) -> Result<Option<Cursor>> {
-    let open =
-        book.decisions()?.into_iter().find(|(_, decision)| decision.answer.is_none() && decision.chapter <= chapter);
+    let open = decisions::open(book)?.into_iter().find(|(_, decision)| decision.chapter <= chapter);
     Ok(open.map(|(id, decision)| {
         Cursor::at(Action::AwaitDecision, chapter, msg!("cursor.decision", id = id, question = decision.question))
             .awaiting(Awaited::Decision(id))
@@ -242,10 +251,10 @@ pub fn first_unwritten(book: &dyn Book) -> Result<ChapterId> {
     Ok(pending_cards(book).next().map_or(gap, |card| card.min(gap)))
 }
 
-/// The run of chapters from `first` that need cards, a batch at most.
-pub fn cards_to_plan(book: &dyn Book, first: ChapterId) -> Result<Vec<ChapterId>> {
+/// The run of chapters from `first` that need cards, `most` at most.
+pub fn cards_to_plan(book: &dyn Book, first: ChapterId, most: usize) -> Result<Vec<ChapterId>> {
     let mut ids = Vec::new();
-    for id in std::iter::successors(Some(first), |id| Some(id.next())).take(book.settings().batch) {
+    for id in std::iter::successors(Some(first), |id| Some(id.next())).take(most) {
         if book.has(Folder::Cards, id) || book.prose_path(id).is_some() || is_past_outline(book, id)? {
             break;
         }

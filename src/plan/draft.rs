@@ -3,6 +3,7 @@
 use super::ladder::{self, Step};
 use crate::gate::{Chain, Report};
 use crate::message::{Message, Result};
+use crate::msg;
 use crate::prose::TextHash;
 use crate::story::{Book, ChapterId, Exemption, Exemptions, Folder, Scope, Work};
 
@@ -51,6 +52,21 @@ impl Draft {
 
     pub fn is_blocked(&self) -> bool {
         matches!(self.standing, Standing::Blocked(_) | Standing::Held)
+    }
+
+    /// What else the author should know before deciding about it.
+    pub fn cautions(&self, book: &dyn Book) -> Result<Vec<Message>> {
+        let (work, card, hash) = (&self.work, book.card(self.report.id)?, self.report.features.hash);
+        let advice =
+            ladder::advice(work, card.as_ref()).filter(|advice| self.is_blocked() && !advice.diagnosis.is_empty());
+        let advice = advice
+            .map(|advice| [&advice.diagnosis, &advice.strategy, &advice.card_change].map(String::as_str).join(" "));
+        let cautions = [
+            advice.map(|advice| msg!("banner.advice", advice = advice.trim())),
+            work.ahead.then(|| msg!("banner.ahead")),
+            (work.unreviewed == Some(hash)).then(|| msg!("banner.unreviewed")),
+        ];
+        Ok(cautions.into_iter().flatten().collect())
     }
 
     /// What keeps it from being accepted.

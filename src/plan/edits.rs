@@ -2,36 +2,48 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::reflow::reflows;
 use crate::gate::{self, Chain, Report};
 use crate::message::Result;
 use crate::prose::diff::{self, Hunk};
-use crate::prose::{self, LineKind, Names, Span, narrow};
+use crate::prose::{self, LineKind, Span, narrow};
+use crate::story::{ChapterId, Strategy};
 
 /// Past this many edits only the whole set is tried, which bounds the search.
 const MOST_TO_SIFT: usize = 40;
 
-/// `¶7`, `[7]`, `**¶ 7:**` and the like, with what follows on the line.
-fn numbered(line: &str) -> Option<(usize, &str)> {
+/// A paragraph's number, and whether the text goes after it rather than in its place.
+type Place = (usize, bool);
+
+/// `¶7`, `[7]`, `**¶ 7:**`, `¶7+` and the like, with what follows on the line.
+fn numbered(line: &str) -> Option<(Place, &str)> {
     let marked =
         line.trim_start_matches(['*', '#', '-', ' ']).strip_prefix(['¶', '[', '【'])?.trim_start_matches(['¶', ' ']);
     let rest = marked.trim_start_matches(|c| narrow(c).is_ascii_digit());
     let number = marked[..marked.len() - rest.len()].chars().map(narrow).collect::<String>().parse().ok()?;
+    let follows = rest.trim_start_matches([']', '】', ' ']).starts_with(['+', '＋']);
+    let rest = if follows { rest.trim_start_matches([']', '】', ' ', '+', '＋']) } else { rest };
     let rest = rest.trim_start_matches([']', '】', ':', '：', '.', '、']);
-    Some((number, rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([':', '：']).trim()))
+    Some(((number, follows), rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([':', '：']).trim()))
+}
+
+/// A line of prose without the number that a model may have put before it.
+pub fn unnumbered(line: &str) -> &str {
+    numbered(line).filter(|_| line.contains('¶')).map_or(line, |(_, text)| text)
 }
 
 /// The edits in `reply` that fall on `targets`. A reply without numbers is read as the one
 /// paragraph that was asked for, or else as the whole chapter.
 pub fn parse(reply: &str, draft: &str, targets: &BTreeSet<usize>) -> Vec<Hunk> {
-    let mut replacements = BTreeMap::<usize, Vec<String>>::new();
+    let mut replacements = BTreeMap::<Place, Vec<String>>::new();
     let mut current = None;
     for line in prose::lines(reply).map(|line| line.span.of(reply)).filter(|line| !line.starts_with("```")) {
-        let text = numbered(line).map_or(line, |(number, text)| {
-            replacements.insert(number, Vec::new());
-            current = Some(number);
+        let text = numbered(line).map_or(line, |(place, text)| {
+            replacements.entry(place).or_default().retain(|_| place.1);
+            current = Some(place);
             text
         });
-        if let Some(lines) = current.and_then(|number| replacements.get_mut(&number)).filter(|_| !text.is_empty()) {
+        if let Some(lines) = current.and_then(|place| replacements.get_mut(&place)).filter(|_| !text.is_empty()) {
             lines.push(text.to_owned());
         }
     }
@@ -43,15 +55,17 @@ pub fn parse(reply: &str, draft: &str, targets: &BTreeSet<usize>) -> Vec<Hunk> {
             let asked = |hunk: &Hunk| hunk.old.clone().all(|number| targets.contains(&number));
             return diff::hunks(draft, &with_heading_of(draft, reply)).into_iter().filter(asked).collect();
         };
-        replacements.insert(only, new.into_iter().map(str::to_owned).collect());
+        replacements.insert((only, false), new.into_iter().map(str::to_owned).collect());
     }
     let is_deletion = |lines: &[String]| matches!(lines, [word] if ["DELETE", "删除"].contains(&word.trim_matches(|c: char| !c.is_alphanumeric())));
-    let changed = replacements.into_iter().filter(|(number, new)| {
+    let changed = replacements.into_iter().filter(|((number, _), new)| {
         targets.contains(number) && !new.is_empty() && old.get(*number).is_some_and(|old| *new != [old.trim()])
     });
-    changed
-        .map(|(number, new)| Hunk { old: number..number + 1, new: if is_deletion(&new) { Vec::new() } else { new } })
-        .collect()
+    let hunk = |((number, follows), new): (Place, Vec<String>)| Hunk {
+        old: number + usize::from(follows)..number + 1,
+        new: if is_deletion(&new) { Vec::new() } else { new },
+    };
+    changed.map(hunk).collect()
 }
 
 /// Whether an edit parrots the request. A weak model copies an instruction in as if it were prose.
@@ -63,6 +77,13 @@ pub fn echoes(edit: &Hunk, request: &str, draft: &str) -> bool {
         .iter()
         .map(|line| letters(line))
         .any(|line| line.len() >= TELLING && request.contains(&line) && !draft.contains(&line))
+}
+
+/// Whether a passage that was written afresh could stand for the old one. Cutting a scene down to
+/// a line would clear its faults too.
+pub fn is_scene(edit: &Hunk, request: &str, draft: &str) -> bool {
+    let old = diff::units(draft).get(edit.old.clone()).map_or(0, |lines| lines.concat().len());
+    2 * edit.new.concat().len() >= old && !echoes(edit, request, draft)
 }
 
 /// `body` under the draft's own heading, in place of any that the model gave it.
@@ -86,15 +107,18 @@ pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
     covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
 }
 
-/// Whether an edit names the same people and gives the same figures as what it replaces.
-pub fn keeps_facts(edit: &Hunk, draft: &str, names: &Names) -> bool {
-    let facts = |text: &str| {
-        let people = names.locate(text).into_iter().map(|mention| mention.span.of(text).to_owned());
-        let figures =
-            text.split(|c: char| !narrow(c).is_ascii_digit()).filter(|run| !run.is_empty()).map(str::to_owned);
-        people.chain(figures).collect::<BTreeSet<_>>()
-    };
-    diff::units(draft).get(edit.old.clone()).is_some_and(|old| facts(&old.join("\n")) == facts(&edit.new.join("\n")))
+/// A better version that takes no model to make.
+pub fn free_fix(chain: &Chain<'_>, text: &str, report: &Report) -> Result<Option<(Strategy, Candidate)>> {
+    if let Some(tidied) = sift(chain, text, report, &deletions(report, text), Aim::Repair)? {
+        return Ok(Some((Strategy::Tidy, tidied)));
+    }
+    let mut better = Vec::new();
+    for hunks in reflows(report, text, chain.book.settings().language).iter().filter(|_| report.is_blocked()) {
+        let candidate = Candidate::judged(chain, report.id, diff::apply(text, hunks))?;
+        better.extend(gate::is_improvement(report, &candidate.report).then_some(candidate));
+    }
+    let lowest = better.into_iter().min_by(|one, other| one.score().total_cmp(&other.score()));
+    Ok(lowest.map(|candidate| (Strategy::Reflow, candidate)))
 }
 
 /// What edits are judged by.
@@ -110,9 +134,30 @@ pub struct Candidate {
     pub report: Report,
 }
 
+impl Candidate {
+    pub fn judged(chain: &Chain<'_>, id: ChapterId, text: String) -> Result<Self> {
+        Ok(Self { report: chain.check_candidate(id, &text)?, text })
+    }
+
+    pub fn score(&self) -> f64 {
+        gate::failure_score(&self.report)
+    }
+
+    /// After every free fix, so that a paid reply is not turned down for what costs nothing to mend.
+    pub fn mended(mut self, chain: &Chain<'_>) -> Result<Self> {
+        while let Some((_, better)) = free_fix(chain, &self.text, &self.report)? {
+            self = better;
+        }
+        Ok(self)
+    }
+}
+
 /// The best version that a subset of `edits` gives, if any improves on the draft. The search runs
 /// from both ends, since some edits help only together and others spoil the whole set.
 pub fn sift(chain: &Chain<'_>, draft: &str, before: &Report, edits: &[Hunk], aim: Aim) -> Result<Option<Candidate>> {
+    if edits.is_empty() {
+        return Ok(None);
+    }
     let mut best: Option<(f64, Candidate)> = None;
     let mut score = |kept: &[bool]| -> Result<f64> {
         let text = diff::apply(draft, edits.iter().zip(kept).filter(|(_, kept)| **kept).map(|(edit, _)| edit));

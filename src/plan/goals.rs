@@ -28,11 +28,13 @@ pub struct Goal {
 pub struct Goals {
     pub goals: Vec<Goal>,
     /// Metrics that are already outside their bands, and must get no worse.
-    protect: Vec<Goal>,
+    pub protect: Vec<Goal>,
     /// The paragraphs that may be replaced, numbered as hunks count them.
     pub targets: BTreeSet<usize>,
     /// The draft, with those numbers.
-    draft: Vec<(usize, String)>,
+    pub draft: Vec<(usize, String)>,
+    /// What the reviewer has said about mending it, or the author about revising it.
+    pub advice: String,
 }
 
 /// A paragraph's number and length.
@@ -96,6 +98,7 @@ impl<'a> Numbered<'a> {
                 .map(|(number, line)| (*number, self.hidden.mask(line.span.of(self.text).trim())))
                 .collect(),
             goals,
+            advice: String::new(),
         }
     }
 }
@@ -146,7 +149,7 @@ impl Goals {
     }
 
     /// For the paragraphs with the most advisory findings in them.
-    pub fn for_polish(report: &Report, text: &str, hidden: &HiddenNames<'_>) -> Self {
+    pub fn for_polish(report: &Report, text: &str, hidden: &HiddenNames<'_>, chosen: Option<&BTreeSet<usize>>) -> Self {
         let (numbered, mut weights) = (Numbered::new(text, hidden), BTreeMap::<usize, u32>::new());
         for (_, spans, finding) in roughnesses(report) {
             // A slip is a fault in itself, where smell is one only by adding up.
@@ -156,9 +159,28 @@ impl Goals {
                 .flat_map(|&span| numbered.under(span))
                 .for_each(|number| *weights.entry(number).or_default() += weight);
         }
+        weights.retain(|number, _| chosen.is_none_or(|chosen| chosen.contains(number)));
         let worst =
             longest(&weights.into_iter().collect::<Vec<_>>()).take(MOST_TO_POLISH).map(|(number, _)| number).collect();
         numbered.finish(report, Self::advice(report, &numbered, &worst))
+    }
+
+    /// Any of the chosen paragraphs, or of them all, may be replaced.
+    pub fn open(report: &Report, text: &str, hidden: &HiddenNames<'_>, chosen: Option<&BTreeSet<usize>>) -> Self {
+        let goals = Numbered::new(text, hidden).finish(report, Vec::new());
+        let targets = chosen.cloned().unwrap_or_else(|| goals.draft.iter().map(|(number, _)| *number).collect());
+        Self { targets, protect: Vec::new(), ..goals }
+    }
+
+    /// The run of paragraphs around all that fails, if that is well short of the whole chapter.
+    pub fn scene(&self) -> Option<std::ops::Range<usize>> {
+        const MARGIN: usize = 2;
+        let place = |target: &usize| self.draft.iter().position(|(number, _)| number == target);
+        let (first, last) = (place(self.targets.first()?)?, place(self.targets.last()?)?);
+        let (first, last) = (first.saturating_sub(MARGIN), (last + MARGIN).min(self.draft.len() - 1));
+        let is_local =
+            self.goals.iter().all(|goal| !["grow", "shrink", "raise", "lower", "voice"].contains(&goal.kind));
+        (is_local && 2 * (last + 1 - first) <= self.draft.len()).then(|| self.draft[first].0..self.draft[last].0 + 1)
     }
 
     fn advice(report: &Report, numbered: &Numbered<'_>, within: &BTreeSet<usize>) -> Vec<Goal> {

@@ -91,3 +91,19 @@ pub fn up_to(text: &str, id: ChapterId) -> String {
     });
     kept.collect::<Vec<_>>().join("\n")
 }
+
+/// Of notes that each open with their chapters, as in "- Chapters 11–13: …", those for this one.
+/// A line that names none is for the chapters of the line above it, or for all.
+pub fn notes_for(notes: &str, id: ChapterId) -> String {
+    let mut applies = true;
+    let kept = notes.lines().filter(|line| {
+        let head = line.split([':', '：']).next().unwrap_or_default();
+        let named = chapter_of(head).or(range(head).map(|(first, _)| first).filter(|_| line.contains([':', '：'])));
+        applies = match named.map(|only| range(head).unwrap_or((only, Some(only)))) {
+            Some((first, last)) => (first..=last.unwrap_or(u32::MAX)).contains(&id.number()),
+            None => applies || line.starts_with(['-', '*']),
+        };
+        applies && !line.starts_with('#')
+    });
+    kept.collect::<Vec<_>>().join("\n")
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::debt::{self, Among};
-use super::{Draft, changes, health, pending_cards, unlock_of, upkeep};
+use super::{Draft, changes, decisions, health, pending_cards, unlock_of, upkeep};
 use crate::gate::{Chain, Report, card_warnings};
 use crate::message::{Message, Result};
 use crate::msg;
@@ -85,11 +85,12 @@ pub fn entries(chain: &Chain<'_>, reports: &[&Report]) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for id in book.ids(Folder::Drafts) {
         let draft = Draft::assess(chain, id)?;
-        let (item, problems) = match (draft.is_blocked(), draft.stale) {
+        let (item, mut problems) = match (draft.is_blocked(), draft.stale) {
             (true, _) => (Item::Blocked(id), draft.obstacles()),
             (false, true) => (Item::Stale(id), Vec::new()),
             (false, false) => (Item::Draft(id), Vec::new()),
         };
+        problems.extend(draft.cautions(book)?);
         entries.push(of_chapter(item, id, &draft.report.features.title, problems));
     }
     for (id, revision) in book.proposals()? {
@@ -133,7 +134,7 @@ fn of_memory(book: &dyn Book, reports: &[&Report]) -> Result<Vec<Entry>> {
     let entry =
         |item, chapter, title: &str, problems| Entry { item, chapter, origin: None, title: title.to_owned(), problems };
     let mut entries = Vec::new();
-    for (id, decision) in book.decisions()?.into_iter().filter(|(_, decision)| decision.answer.is_none()) {
+    for (id, decision) in decisions::open(book)? {
         entries.push(entry(Item::Decision(id), Some(decision.chapter), &decision.question, Vec::new()));
     }
     for (path, fault) in health::faults(book) {

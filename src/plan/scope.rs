@@ -6,7 +6,7 @@ use crate::prose::TextHash;
 use crate::refused;
 use crate::story::{
     Approval, Author, Book, BookPath, CardGrant, Channel, ChapterId, Character, Decision, DecisionId, Folder, Profile,
-    Recap, Revision, RevisionId, Shifts, Source, Status, Stretch, Work, record,
+    Reading, Recap, Revision, RevisionId, Shifts, Source, Status, Stretch, Talk, Work, record,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -17,6 +17,9 @@ pub enum Actor<'a> {
     Writer(ChapterId),
     Outliner(ChapterId),
     Keeper(ChapterId),
+    Reviewer(ChapterId),
+    /// It only proposes, and answers questions.
+    Editor(ChapterId),
     /// Anyone else, who can only propose.
     Proposer,
     /// The store itself, keeping text that would be lost.
@@ -31,6 +34,8 @@ impl Actor<'_> {
             Self::Writer(_) => "writer",
             Self::Outliner(_) => "outliner",
             Self::Keeper(_) => "keeper",
+            Self::Reviewer(_) => "reviewer",
+            Self::Editor(_) => "editor",
             Self::Proposer => "proposer",
             Self::Store => "store",
         }
@@ -54,14 +59,12 @@ pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath, after: Opti
             && book.read(path)?.is_none()
             && record::parse::<Decision>(path.as_str(), &text)?.answer.is_none())
     };
-    // A job that proposes many files adds each to one proposal as it is paid for.
-    let is_own_groundwork = || -> Result<bool> {
+    let is_proposal = |that: &dyn Fn(Revision) -> bool| -> Result<bool> {
         let is_open = path.stem().parse().is_ok_and(|id: RevisionId| id.path(Status::Open) == *path);
-        Ok(is_open
-            && book
-                .record::<Revision>(path)?
-                .is_some_and(|revision| matches!(revision.origin, Source::Digest | Source::Development)))
+        Ok(is_open && book.record::<Revision>(path)?.is_some_and(that))
     };
+    // A job that proposes many files adds each to one proposal as it is paid for.
+    let is_own_groundwork = || is_proposal(&|revision| matches!(revision.origin, Source::Digest | Source::Development));
     let is_revision = |id: RevisionId| [Status::Open, Status::Applied].iter().any(|&status| id.path(status) == *path);
     let is_approval = |id: ChapterId| Approval::path(id) == *path;
     let is_authors = |agents: Option<TextHash>| -> Result<bool> {
@@ -71,7 +74,18 @@ pub fn may_write(book: &dyn Book, actor: Actor<'_>, path: &BookPath, after: Opti
         (Actor::Author(_), _) => Ok(()),
         _ if path.stem().parse().is_ok_and(is_revision) && book.read(path)?.is_none() => Ok(()),
         (Actor::Grantee(_), _) if path.stem().parse().is_ok_and(is_approval) => Ok(()),
-        (Actor::Writer(id) | Actor::Outliner(id) | Actor::Keeper(id), _) if Work::path(id) == *path => Ok(()),
+        (Actor::Writer(id) | Actor::Outliner(id) | Actor::Keeper(id) | Actor::Reviewer(id) | Actor::Editor(id), _)
+            if Work::path(id) == *path =>
+        {
+            Ok(())
+        }
+        (Actor::Writer(id), _) if is_proposal(&|own| own.briefed.is_some() && own.chapter() == Some(id))? => Ok(()),
+        (Actor::Editor(_), _) if Talk::path() == *path => Ok(()),
+        (Actor::Reviewer(id), _) if Reading::path(id) == *path || is_new_question()? => Ok(()),
+        (Actor::Reviewer(_), _) if BookPath::lessons() == *path => {
+            let only_adds = text.starts_with(&book.read(path)?.unwrap_or_default());
+            if only_adds { Ok(()) } else { Err(refused!("error.authors_text", path = path)) }
+        }
         (Actor::Outliner(_) | Actor::Keeper(_), _) if is_new_question()? || is_own_groundwork()? => Ok(()),
         (Actor::Keeper(id), _) if path.ledger() == Some(id) || Shifts::path(id) == *path => Ok(()),
         (Actor::Keeper(_), _) if Stretch::of_path(path).is_some() => {

@@ -286,7 +286,7 @@ pub fn search(book: &dyn Book, query: &str, limit: usize) -> Result<(Vec<Hit>, u
 }
 
 /// Passages from before a chapter that bear on `plan`, the best first and each from its own chapter.
-pub(super) fn related(book: &dyn Book, plan: &str, before: ChapterId, most: usize) -> Result<Vec<(ChapterId, String)>> {
+pub fn related(book: &dyn Book, plan: &str, before: ChapterId, most: usize) -> Result<Vec<(ChapterId, String)>> {
     const FEWEST_TERMS: u32 = 3;
     let pass = Pass::over(book, Matcher::new(book, plan, false)?, Some(before));
     let mut passages = Vec::new();

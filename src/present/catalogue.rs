@@ -96,6 +96,7 @@ impl Catalogue {
             Arg::Text(text) => text.clone(),
             Arg::Count(count @ ..10_000) => count.to_string(),
             Arg::Count(count) => super::grouped(*count),
+            Arg::Time(at) => super::local_time(*at),
             Arg::Message(message) => self.say(message),
             Arg::List(items) => {
                 let are_sentences =

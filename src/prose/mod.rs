@@ -3,6 +3,7 @@
 mod analyse;
 mod conduct;
 pub mod diff;
+mod figures;
 mod hash;
 mod hook;
 mod language;
@@ -23,6 +24,7 @@ pub mod words;
 
 pub use analyse::{Features, Fingerprint, Paragraph, analyse, length_of};
 pub use conduct::{Conduct, conduct};
+pub use figures::figures;
 pub use hash::{Key, Mark, TextHash};
 pub use hook::Hook;
 pub use language::Language;

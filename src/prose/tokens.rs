@@ -19,8 +19,18 @@ impl Tokens {
         Self(count as u64 * 100)
     }
 
+    /// As a server counted them.
+    pub fn counted(count: u64) -> Self {
+        Self(count.saturating_mul(100))
+    }
+
     pub fn of(text: &str) -> Self {
         Self(text.chars().map(weight).sum())
+    }
+
+    /// Of this much UTF-8 in either language.
+    pub fn of_bytes(bytes: usize) -> Self {
+        Self(bytes as u64 * weight('字') / 3)
     }
 
     /// Of prose this long, in words or Chinese characters.

@@ -16,6 +16,7 @@ crate::named_enum! {
         Run = "run",
         Backfill = "backfill",
         Errand = "errand",
+        Talk = "talk",
     }
 }
 

@@ -45,6 +45,10 @@ crate::named_enum! {
         /// Tokens paid for a reply that changed nothing.
         Spend = "spend",
         Extract = "extract",
+        Review = "review",
+        Advise = "advise",
+        /// A reply to the author's question.
+        Reply = "reply",
         Restamp = "restamp",
         Recap = "recap",
         /// A pending entry for lore that a card needs.
@@ -54,6 +58,10 @@ crate::named_enum! {
         Approve = "approve",
         Accept = "accept",
         Reject = "reject",
+        SendBack = "send_back",
+        Steer = "steer",
+        /// A reply made into a note or a card.
+        File = "file",
         Unlock = "unlock",
         Retry = "retry",
         Keep = "keep",

@@ -7,12 +7,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use super::{Store, disk};
+use crate::config::Folders;
 use crate::failed;
 use crate::message::{AtPath, Result};
 use crate::prose::{Features, TextHash};
 use crate::story::ledger::Ledger;
 use crate::story::{
-    self, Book, BookPath, ChapterId, Character, Filed, Folder, Lore, Memory, Profile, Roster, Settings, Written,
+    self, Book, BookPath, ChapterId, Character, Filed, Folder, Lore, Memory, Profile, Roster, Settings, Templates,
+    Written,
 };
 
 type Contents = Option<Vec<u8>>;
@@ -27,6 +29,7 @@ pub struct Snapshot<'a> {
     ledgers: OnceLock<Vec<Filed>>,
     roster: OnceLock<Roster>,
     memory: OnceLock<Memory>,
+    templates: OnceLock<Result<Arc<Templates>>>,
     /// What analysis depends on besides the text.
     basis: OnceLock<TextHash>,
     /// In a transaction, each file as it was first read, so that a later change can be noticed.
@@ -45,6 +48,7 @@ impl Store {
             ledgers: OnceLock::new(),
             roster: OnceLock::new(),
             memory: OnceLock::new(),
+            templates: OnceLock::new(),
             basis: OnceLock::new(),
             pinned: None,
         };
@@ -143,6 +147,11 @@ impl Snapshot<'_> {
 impl Book for Snapshot<'_> {
     fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    fn templates(&self) -> Result<Arc<Templates>> {
+        let own = || Folders::find().ok().map(|folders| folders.templates(self.settings.language));
+        self.templates.get_or_init(|| own().transpose().map(Option::unwrap_or_default).map(Arc::new)).clone()
     }
 
     fn listing(&self, folder: Folder) -> &[(ChapterId, BookPath)] {

@@ -18,6 +18,7 @@ const FOLDER: &str = "spool";
 pub struct Spool {
     file: File,
     path: PathBuf,
+    text_start: u64,
 }
 
 impl Spool {
@@ -28,6 +29,13 @@ impl Spool {
     /// Takes back the last `bytes` that were appended.
     pub fn retract(&mut self, bytes: usize) -> Result<()> {
         self.file.seek(SeekFrom::End(-(bytes as i64))).and_then(|end| self.file.set_len(end)).at(&self.path)
+    }
+
+    /// Puts `text` in place of all that was appended.
+    pub fn rewrite(&mut self, text: &str) -> Result<()> {
+        self.file.seek(SeekFrom::Start(self.text_start)).at(&self.path)?;
+        self.append(text)?;
+        self.file.set_len(self.text_start + text.len() as u64).at(&self.path)
     }
 
     /// The text is safely in the book. Failing to remove it only files a second copy.
@@ -54,7 +62,8 @@ impl Store {
             revision.at.as_second(),
             hidden.path().file_name().unwrap_or_default().display()
         ));
-        Ok(Spool { file: hidden.persist(&path).at(&path)?, path })
+        let text_start = hidden.stream_position().at(&folder)?;
+        Ok(Spool { file: hidden.persist(&path).at(&path)?, path, text_start })
     }
 
     /// Leaves `text` to be filed as a proposal.

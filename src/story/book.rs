@@ -21,6 +21,9 @@ pub struct Written {
     pub features: Result<Arc<Features>>,
 }
 
+/// The user's own prompts, by name, each with the file that it came from.
+pub type Templates = std::collections::BTreeMap<String, (String, String)>;
+
 pub trait Book: Sync {
     fn settings(&self) -> &Settings;
 
@@ -48,6 +51,9 @@ pub trait Book: Sync {
     fn roster(&self) -> &Roster;
 
     fn memory(&self) -> &Memory;
+
+    /// For this book's language. They are never the book's, which may be someone else's.
+    fn templates(&self) -> Result<Arc<Templates>>;
 }
 
 impl dyn Book + '_ {

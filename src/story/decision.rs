@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{BookPath, Channel, ChapterId};
 use crate::failed;
 use crate::message::{Arg, Error};
-use crate::prose::narrow;
+use crate::prose::{Mark, TextHash, narrow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DecisionId(u32);
@@ -62,6 +62,9 @@ pub struct Answer {
     pub text: String,
     pub channel: Channel,
     pub at: Timestamp,
+    /// How the things in `revisit_if` stood.
+    #[serde(default)]
+    pub given: Mark,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -71,6 +74,11 @@ pub struct Decision {
     pub chapter: ChapterId,
     /// The one option that is recommended, counted from 1.
     pub recommended: usize,
+    /// Cards, entries or facts. If one changes, the question is open again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisit_if: Vec<String>,
+    /// The chapter's card, if that was planned as if the recommendation were taken.
+    pub card: Option<TextHash>,
     pub answer: Option<Answer>,
     #[serde(rename = "option")]
     pub options: Vec<Choice>,

@@ -14,6 +14,7 @@ mod memory;
 mod path;
 mod platform;
 mod profile;
+mod reading;
 mod recap;
 pub mod record;
 mod review;
@@ -22,10 +23,13 @@ mod roster;
 mod samples;
 mod scene;
 mod settings;
+mod spending;
+mod talk;
+mod work;
 
 pub use author::{Author, CardGrant, Channel};
 pub use bans::Bans;
-pub use book::{Book, Written};
+pub use book::{Book, Templates, Written};
 pub use card::{Card, Field, Role};
 pub use chapter::{ChapterId, Folder};
 pub use decision::{Answer, Choice, Decision, DecisionId};
@@ -36,13 +40,16 @@ pub use memory::{Filed, Freshness, Memory, Open, Page, Step, Track, fallen, regu
 pub use path::{BookPath, is_text_file};
 pub use platform::{Expectation, Level, Measure, Platform};
 pub use profile::{Character, Label, Lore, Pace, Profile};
+pub use reading::{Ground, Lens, Point, Reading};
 pub use recap::{Recap, Stretch};
 pub use review::{
-    Approval, Attempt, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Shift, Shifts, Skip, Skips,
-    Stage, Strategy, Usage, Work,
+    Approval, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Shift, Shifts, Skip, Skips, Stage,
 };
-pub use revision::{Change, Revision, RevisionId, Source, Status};
+pub use revision::{Briefed, Change, Revision, RevisionId, Source, Status};
 pub use roster::{Naming, Person, PersonId, Roster, parts};
 pub use samples::{SAMPLES, passages};
 pub use scene::Scene;
-pub use settings::{FORMAT, Reviews, Settings, Window};
+pub use settings::{FORMAT, Mending, Reviews, Settings, Window};
+pub use spending::{Call, Money, Task, Usage};
+pub use talk::Talk;
+pub use work::{Advice, Attempt, FirstDraft, Strategy, Work};

@@ -45,12 +45,16 @@ impl BookPath {
         Self("notes/lessons.md".into())
     }
 
+    pub fn steering() -> Self {
+        Self("notes/steering.md".into())
+    }
+
     pub fn skips() -> Self {
-        Self("review/stages.toml".into())
+        Self::review_file("stages")
     }
 
     pub fn import_record() -> Self {
-        Self("review/import.toml".into())
+        Self::review_file("import")
     }
 
     /// Where a new file for this chapter goes.
@@ -69,6 +73,10 @@ impl BookPath {
 
     pub fn is_text(&self) -> bool {
         is_text_file(self.name())
+    }
+
+    pub(super) fn review_file(stem: &str) -> Self {
+        Self(format!("review/{stem}.toml"))
     }
 
     pub(super) fn review(folder: &str, stem: &str) -> Self {

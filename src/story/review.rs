@@ -1,9 +1,9 @@
-//! The records under `review/`: what the author decided, and what agents did and spent.
+//! The records under `review/`: what the author decided.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{BookPath, Channel, ChapterId, RevisionId};
+use super::{BookPath, Channel, ChapterId};
 use crate::prose::{Mark, TextHash};
 
 /// One wording of a card may be drafted from.
@@ -166,83 +166,4 @@ pub struct Import {
     pub source: String,
     pub encoding: String,
     pub last: ChapterId,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Usage {
-    pub calls: u32,
-    /// Calls for which the server gave no token counts.
-    pub uncounted: u32,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
-}
-
-impl Usage {
-    pub fn tokens(self) -> u64 {
-        self.input_tokens.saturating_add(self.output_tokens)
-    }
-
-    pub fn add(&mut self, more: Self) {
-        self.calls = self.calls.saturating_add(more.calls);
-        self.uncounted = self.uncounted.saturating_add(more.uncounted);
-        self.input_tokens = self.input_tokens.saturating_add(more.input_tokens);
-        self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
-    }
-}
-
-crate::named_enum! {
-    pub enum Strategy {
-        /// Deletes what is plainly not the chapter. It needs no model and uses no budget.
-        Tidy = "tidy",
-        Spans = "spans",
-        Rewrite = "rewrite",
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Attempt {
-    pub epoch: u32,
-    /// The meaning of the card that it worked from.
-    pub card: TextHash,
-    pub strategy: Strategy,
-    pub kept: bool,
-    pub score_before: f64,
-    pub score_after: f64,
-    pub revision: RevisionId,
-}
-
-/// What agents have done for one chapter.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Work {
-    /// The card and the draft as an agent left them. Any other text is the author's.
-    pub card: Option<TextHash>,
-    pub draft: Option<TextHash>,
-    /// The ending that the draft was written to follow.
-    pub follows: Option<TextHash>,
-    /// The ledger entries that the draft was briefed with.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rests_on: Vec<Mark>,
-    /// The outliner has been asked to fill out a thin card, which it is only once.
-    pub expanded: bool,
-    /// The text for which the keeper gave no usable ledger.
-    pub unextracted: Option<TextHash>,
-    /// A draft before this one was rejected.
-    pub orphaned: bool,
-    /// Attempts count against the budget of their own epoch only.
-    pub epoch: u32,
-    pub usage: Usage,
-    #[serde(rename = "attempt", skip_serializing_if = "Vec::is_empty")]
-    pub attempts: Vec<Attempt>,
-}
-
-impl Work {
-    pub fn path(id: ChapterId) -> BookPath {
-        BookPath::review("work", &id.stem())
-    }
-
-    pub fn open_epoch(&mut self) {
-        self.epoch = self.epoch.saturating_add(1);
-    }
 }

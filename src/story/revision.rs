@@ -10,7 +10,7 @@ use super::{BookPath, ChapterId, Delta};
 use crate::failed;
 use crate::message::{Arg, Error, Message};
 use crate::prose::diff::{self, Hunk};
-use crate::prose::narrow;
+use crate::prose::{Mark, TextHash, narrow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RevisionId(u32);
@@ -68,6 +68,15 @@ crate::named_enum! {
         Development = "development",
         Repair = "repair",
         Polish = "polish",
+        Proofread = "proofread",
+        Revise = "revise",
+        /// More text for a place in a chapter.
+        Continuation = "continuation",
+        /// A reply in the author's conversation about the book.
+        Answer = "answer",
+        Reviewer = "reviewer",
+        /// A draft of a batch, which waits for the chapters before it.
+        Ahead = "ahead",
         Rejected = "rejected",
         Interrupted = "interrupted",
         /// Another program's save, which ours would have overwritten.
@@ -100,6 +109,17 @@ pub struct Change {
     pub text: String,
 }
 
+/// What a draft was written from, so that a run can take it up again while that stands.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Briefed {
+    pub card: Option<TextHash>,
+    /// The chapter before, which is absent if that was not written yet.
+    pub previous: Option<TextHash>,
+    pub ahead: bool,
+    pub epoch: u32,
+    pub claims: Vec<Mark>,
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Revision {
     pub origin: Source,
@@ -110,6 +130,9 @@ pub struct Revision {
     /// A model's reply, when the changes do not hold all of it.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reply: String,
+    /// Shared by the takes of one request, of which one at most is applied.
+    pub takes: Option<Mark>,
+    pub briefed: Option<Briefed>,
     #[serde(rename = "change")]
     pub changes: Vec<Change>,
     #[serde(default, rename = "delta", skip_serializing_if = "Vec::is_empty")]
@@ -128,6 +151,8 @@ impl Revision {
             at: super::record::now(),
             note: String::new(),
             reply: String::new(),
+            takes: None,
+            briefed: None,
             changes,
             deltas: Vec::new(),
         }

@@ -41,6 +41,15 @@ impl Window {
     }
 }
 
+crate::named_enum! {
+    /// How a model is asked to mend a draft.
+    pub enum Mending {
+        Spans = "spans",
+        /// For a model that can't keep to numbered paragraphs.
+        Rewrite = "rewrite",
+    }
+}
+
 /// The checks that run only when they are asked for.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Reviews {
@@ -68,6 +77,9 @@ pub struct Settings {
     pub batch: usize,
     /// Whether runs have the keeper read chapters.
     pub extract: bool,
+    /// Whether runs have the reviewer read drafts and advise on repairs.
+    pub review: bool,
+    pub mending: Mending,
     /// The most that a briefing may cost, however large the model's context.
     pub briefing: Tokens,
     /// The sample book, whose model replays scripted replies.
@@ -151,6 +163,8 @@ impl Sensitivity {
 struct LoopSection {
     batch: Option<std::num::NonZeroU8>,
     extract: Option<bool>,
+    review: Option<bool>,
+    repair: Option<Mending>,
 }
 
 impl Settings {
@@ -194,6 +208,8 @@ impl Settings {
             forbid: file.gates.forbid,
             batch: file.rolling.batch.map_or(3, |batch| batch.get().into()),
             extract: file.rolling.extract.unwrap_or(true),
+            review: file.rolling.review.unwrap_or(true),
+            mending: file.rolling.repair.unwrap_or(Mending::Spans),
             briefing: Tokens::new(file.briefing.tokens.unwrap_or(USUAL_BRIEFING)),
             demo: file.demo,
         })

@@ -9,6 +9,7 @@ crate::named_enum! {
         Diff = "diff",
         Write = "write",
         Run = "run",
+        Assist = "assist",
         Story = "story",
         Prose = "prose",
         Look = "look",
@@ -75,7 +76,21 @@ actions! {
         RunWith = "run_with",
         Stop = "stop",
         WatchRun = "watch_run",
+        Spending = "spending",
         ConnectModel = "connect_model",
+    }
+    Assist {
+        FileReply = "file_reply",
+        SendBack = "send_back",
+        Continue = "continue",
+        Ask = "ask",
+        Talk = "talk",
+        Revise = "revise",
+        Polish = "polish",
+        Proofread = "proofread",
+        Review = "review",
+        ShowReview = "show_review",
+        Steer = "steer",
     }
     Story {
         Canon = "canon",
@@ -107,7 +122,6 @@ actions! {
         RemoveReference = "remove_reference",
         AddReference = "add_reference",
         Style = "style",
-        Polish = "polish",
         Habits = "habits",
         Opening = "opening",
         Pin = "pin",

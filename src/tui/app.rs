@@ -16,7 +16,7 @@ use super::overlay::Overlay;
 use super::shelf::Shelf;
 use super::shell::{Shell, Update, Work};
 use super::view;
-use crate::config::Folders;
+use crate::config::{Config, Folders};
 use crate::message::Result;
 use crate::prose;
 use crate::store::{LARGEST_TEXT, Store};
@@ -72,6 +72,10 @@ impl App {
             Some(root) => Screen::Desk(Box::new(Desk::open(Desk::store_at(&root)?, &mut shell))),
             None => Screen::Shelf(Shelf::open(&mut shell)),
         };
+        let is_demo = matches!(&screen, Screen::Desk(desk) if desk.store.settings().is_ok_and(|book| book.demo));
+        if !is_demo && !shell.folders.config_file().exists() && !Config::default().has_model() {
+            shell.warn(&msg!("toast.no_model"));
+        }
         Ok(Self { shell, screen, pending: Vec::new(), held: VecDeque::new() })
     }
 

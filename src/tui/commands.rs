@@ -7,13 +7,13 @@ use super::look::Layered;
 use super::look::keymap::Keymap;
 use super::look::theme::{Ink, Theme};
 use super::overlay::{Choice, Field, Form, Picker};
-use super::shelf;
 use super::shell::{Effect, Shell};
 use super::text::{Styled, width_of};
+use super::{connect, shelf};
 use crate::config::Config;
 use crate::message::Message;
+use crate::msg;
 use crate::prose::Language;
-use crate::{failed, msg};
 
 impl App {
     pub fn applies(&self, action: Action) -> bool {
@@ -68,7 +68,7 @@ impl App {
                 choose_setting(shell, action, "ui.language", names.into_iter());
             }
             (Action::DailyGoal, _) => ask_daily_goal(shell),
-            (Action::ConnectModel, _) => ask_model(shell),
+            (Action::ConnectModel, _) => connect::begin(shell, None),
             (_, Screen::Desk(desk)) => desk.act(shell, action),
             (_, Screen::Shelf(_)) => shelf::act(self, action),
         }
@@ -165,28 +165,4 @@ fn ask_daily_goal(shell: &mut Shell) {
             Ok(())
         },
     );
-}
-
-fn ask_model(shell: &mut Shell) {
-    let field = |label: Message| Field::text(shell.say(&label), "");
-    let fields = vec![
-        field(msg!("form.base_url")),
-        field(msg!("form.model")),
-        Field { secret: true, ..field(msg!("form.key")) },
-    ];
-    let about = Styled::new(&shell.say(&msg!("form.model_about", path = &shell.folders.config_file())), Ink::Dim);
-    Form::open(shell, &Action::ConnectModel.description(), about, fields, |app, fields| {
-        let (url, model, key) = (fields[0].value(), fields[1].filled()?, fields[2].value());
-        if !url.starts_with("http://") && !url.starts_with("https://") {
-            return Err(failed!("error.model_url", url = url));
-        }
-        let settings = [
-            ("profiles.connected.base_url", url),
-            ("profiles.connected.model", model),
-            ("profiles.connected.api_key", key),
-            ("roles.default", "connected"),
-        ];
-        save_settings(&mut app.shell, settings.map(|(name, value)| (name, value.into())).into());
-        Ok(())
-    });
 }

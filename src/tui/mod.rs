@@ -3,6 +3,7 @@
 mod action;
 mod app;
 mod commands;
+mod connect;
 mod desk;
 mod look;
 mod overlay;

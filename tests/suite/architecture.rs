@@ -164,7 +164,7 @@ fn every_member_of_a_named_family_has_its_words() {
     }
     let mut keys = keys!(
         "rule" => gate::Rule, "severity" => gate::Severity, "metric" => story::Metric, "verdict" => story::Verdict, "source" => story::Source,
-        "status" => story::Status, "strategy" => story::Strategy, "channel" => story::Channel, "task" => plan::prompt::Task,
+        "status" => story::Status, "strategy" => story::Strategy, "channel" => story::Channel, "task" => story::Task, "band" => plan::ladder::Band, "lens" => story::Lens,
         "ending" => plan::ladder::Ending, "outcome" => agent::Outcome, "act" => store::Act, "job" => agent::JobKind, "about" => agent::JobKind, "part" => plan::briefing::Part,
         "reason" => plan::briefing::Reason, "stage" => story::Stage, "section" => inkgate::ops::sheet::Section, "entry" => story::ledger::Kind,
         "dimension" => prose::Dimension, "smell" => prose::Dimension, "hook" => prose::Hook, "sign" => prose::Sign, "aspect" => gate::Aspect,

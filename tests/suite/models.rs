@@ -7,7 +7,7 @@ use crate::support::model::{Answer, Request, Server, delta};
 use crate::support::prose::{chinese, english};
 use crate::support::sandbox::Sandbox;
 
-fn ready(answer: impl Fn(&Request) -> Answer + Send + Sync + 'static) -> (Sandbox, Server) {
+pub fn ready(answer: impl Fn(&Request) -> Answer + Send + Sync + 'static) -> (Sandbox, Server) {
     let (book, server) = connected("en", answer);
     book.approved_card(1, "");
     (book, server)
@@ -61,9 +61,8 @@ fn a_401_is_not_retried_and_the_key_is_never_shown_or_stored() {
 }
 
 #[test]
-fn a_stream_cut_short_keeps_its_text_and_writes_no_draft() {
-    let partial = english(1, 150);
-    let cuts: [fn(String) -> Answer; 4] = [
+fn a_stream_that_is_cut_short_is_continued_and_not_paid_for_twice() {
+    let cuts: [fn(String) -> Answer; 8] = [
         Answer::Cut,
         |text| {
             Answer::Raw(
@@ -71,16 +70,70 @@ fn a_stream_cut_short_keeps_its_text_and_writes_no_draft() {
                 999,
             )
         },
-        |text| Answer::Finish(text, "insufficient_system_resource"),
+        |text| {
+            Answer::Raw(
+                delta(&text) + "error: {\"code\": \"500\", \"message\": \"slot died\"}\n\ndata: [DONE]\n\n",
+                999,
+            )
+        },
+        |text| Answer::Raw(delta(&text) + &delta(""), 999),
         |text| Answer::Raw(delta(&text) + "data: {\"choices\": [{\"del", 999),
+        |text| Answer::Finish(text, "insufficient_system_resource"),
+        |text| Answer::Finish(text, "aborted"),
+        |text| Answer::Finish(text, "error"),
     ];
+    let whole = english(1, 150);
+    let seam = whole[..500].rfind(' ').unwrap();
     for cut in cuts {
-        let (book, server) = ready(move |_| cut(english(1, 150)));
-        book.run("run").exits(2).says("cut short").says("Run again").says("kept as P1");
-        assert_eq!(server.requests("draft").len(), 1, "text that has been paid for is not asked for again");
-        assert!(book.read("review/proposals/P1.toml").contains(&partial));
-        assert_nothing_written(&book);
+        let (book, server) = ready(move |request| match (request.attempt, english(1, 150)) {
+            (1, whole) => cut(whole[..seam].to_owned()),
+            (_, whole) => Answer::Text(format!("Sure! Here is the rest of the chapter:\n\n{}", &whole[seam..])),
+        });
+        book.run("run --chapters 1").exits(0).says("being continued");
+        assert!(server.requests("draft")[1].prompt().contains(&whole[..seam]));
+        assert!(
+            book.read("drafts/0001.md").ends_with(&format!("tide\n\n{whole}\n")),
+            "{}",
+            book.read("drafts/0001.md")
+        );
+        book.assert_clean();
     }
+}
+
+#[test]
+fn a_reply_that_can_not_be_finished_is_kept_and_the_next_run_goes_on_from_it() {
+    let (book, server) = ready(|request| match (request.attempt, english(1, 150)) {
+        (1, whole) => Answer::Cut(whole[..500].to_owned()),
+        (2, _) => Answer::Status("401 Unauthorized", "{}".into()),
+        (_, whole) => Answer::Text(whole[440..].to_owned()),
+    });
+    book.run("run").exits(2).says("kept as P1");
+    assert_nothing_written(&book);
+    book.run("run --chapters 1").exits(0);
+    assert!(server.requests("draft")[2].prompt().contains("<reply_so_far>"));
+    assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{}\n", english(1, 150))));
+    assert_eq!(book.json("status")["proposals"], json!([]));
+}
+
+#[test]
+fn a_continuation_that_retells_the_chapter_is_not_merged() {
+    let (book, _server) = ready(|request| match request.attempt {
+        1 => Answer::Finish(english(1, 110), "length"),
+        2 => Answer::Finish(format!("And so it was. {}", english(1, 110).replace("ledger", "book")), "length"),
+        _ => Answer::Text(format!("\n\n{}", english(2, 50))),
+    });
+    book.run("run --chapters 1").exits(0);
+    assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{}\n\n{}\n", english(1, 110), english(2, 50))));
+}
+
+#[test]
+fn unfenced_reasoning_in_another_language_is_not_the_chapter() {
+    let thought =
+        "Okay, let me think about how this ought to open.\n\nI should start on the quay, and keep the seal for last.";
+    let (book, _server) = connected("zh", move |_| Answer::Text(format!("{thought}\n\n{}", chinese(1, 150))));
+    book.approved_card(1, "");
+    book.run("run --chapters 1").exits(0);
+    assert_eq!(book.read("drafts/0001.md"), format!("# 第1章 Night tide\n\n{}\n", chinese(1, 150)));
 }
 
 #[test]
@@ -146,7 +199,7 @@ fn a_reply_at_the_output_limit_is_continued_without_its_overlap() {
     });
     book.run("run --chapters 1").exits(0);
     assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{whole}\n")));
-    assert!(book.read("review/work/0001.toml").contains("input_tokens = 200"));
+    assert_eq!(book.json("spending 1")["usage"]["input_tokens"], 200);
     book.run("reject 1").exits(0);
     book.run("run").exits(2).says("output limit");
     assert_eq!(server.requests("draft").len(), 5);

@@ -143,10 +143,10 @@ fn undo_walks_back_through_the_authors_operations_only() {
     let book = Sandbox::with_demo("en");
     book.run("undo").exits(1).says("nothing that can be undone");
     let start = book.git(&["rev-parse", "HEAD^{tree}"]);
-    for line in ["apply P8", "unlock 7 --reason r", "approve 8", "accept 6", "reject 7"] {
+    for line in ["apply P10", "unlock 7 --reason r", "approve 8", "accept 6", "reject 7"] {
         book.run(line).exits(0);
     }
-    for undone in ["reject 7", "accept 6", "approve 8", "unlock 7", "apply P8"] {
+    for undone in ["reject 7", "accept 6", "approve 8", "unlock 7", "apply P10"] {
         book.run("undo").exits(0).says(undone);
     }
     assert_eq!(book.git(&["rev-parse", "HEAD^{tree}"]), start);
@@ -185,7 +185,7 @@ fn records_keep_comments_and_unknown_fields() {
         "review/work/0007.toml",
         &format!(
             "# mine\nmood = \"grim\"\n{}",
-            book.read("review/work/0007.toml").replace("epoch = 1\n\n[usage]", "epoch = 1 # first\n\n[usage]")
+            book.read("review/work/0007.toml").replacen("epoch = 1\n", "epoch = 1 # first\n", 1)
         ),
     );
     book.run("retry 7").exits(0);
@@ -193,6 +193,6 @@ fn records_keep_comments_and_unknown_fields() {
     assert!(record.starts_with("# mine\nmood = \"grim\"\n") && record.contains("epoch = 2 # first"), "{record}");
     book.run("run --chapters 1").exits(0);
     let record = book.read("review/work/0007.toml");
-    assert!(record.starts_with("# mine\n") && record.matches("[[attempt]]").count() == 6, "{record}");
+    assert!(record.starts_with("# mine\n") && record.matches("[[attempt]]").count() == 8, "{record}");
     assert_eq!(book.next_action(), "await_card_approval");
 }

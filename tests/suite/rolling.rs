@@ -301,7 +301,7 @@ fn the_demo_is_caught_mid_flight_and_plays_to_the_end() {
         book.run("retry 7").exits(0);
         assert_eq!(book.json("run --chapters 9 --approve-cards")["drafted"], json!([7, 8, 9]));
         book.run("accept 6 7 8 9").exits(0);
-        book.run("apply P8").exits(0);
+        book.run("apply P10").exits(0);
         assert_eq!(book.next_action(), "book_complete");
         book.run("check --all").exits(0);
         book.at_home(&["demo", "book"]).exits(0);

@@ -13,7 +13,7 @@ fn the_desk() {
         let shot = |name: &str, keys: &str, awaited: &str| {
             assert_snapshot!(format!("{name}_{language}"), terminal.press(keys).shows(awaited).settled())
         };
-        shot("blocked", "", "P8");
+        shot("blocked", "", "P10");
         shot("unlock", "u", "enter");
         shot("editor", &format!("{ESCAPE}e"), "F1");
         shot("diff", &format!("{ESCAPE}{LEFT}j{ENTER}"), "space");
@@ -41,7 +41,7 @@ fn ascii_only_and_no_colour() {
     book.set("NO_COLOR", "1");
     book.write_home(".config/inkgate/config.toml", "[ui]\nascii = true\n");
     let terminal = Terminal::open(&book, 140, 40);
-    terminal.shows("P8").press("j").shows("hunk 1/3");
+    terminal.shows("P10").press("j").shows("hunk 1/3");
     assert_snapshot!("ascii", terminal.settled());
     for (keys, awaited) in [
         ("H", "unwritten"),

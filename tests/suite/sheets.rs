@@ -14,7 +14,7 @@ fn every_sheet_opens_in_both_languages() {
     for language in ["en", "zh"] {
         let book = Sandbox::with_demo(language);
         let terminal = Terminal::open(&book, 100, 30);
-        terminal.shows("P8");
+        terminal.shows("P10");
         let pick = |english, chinese| if language == "zh" { chinese } else { english };
         assert_snapshot!(
             format!("state_{language}"),
@@ -40,7 +40,7 @@ fn a_search_hit_and_a_ledger_entry_lead_to_the_text_and_back() {
     let book = Sandbox::with_demo("en");
     let terminal = Terminal::open(&book, 100, 24);
     terminal
-        .shows("P8")
+        .shows("P10")
         .press("/the oiled flap")
         .press(ENTER)
         .shows("0 exact, 1 near")
@@ -63,7 +63,7 @@ fn entries_are_corrected_struck_and_recorded_and_a_stale_ledger_is_refreshed() {
     let book = Sandbox::with_demo("en");
     let terminal = Terminal::open(&book, 110, 30);
     terminal
-        .shows("P8")
+        .shows("P10")
         .pick("5 the day book")
         .shows("Gates · ch 5")
         .press("gl")

@@ -143,7 +143,7 @@ fn the_store_refuses_and_records_writes_outside_an_agents_scope() {
         (outliner(8), "review/approvals/0008.toml"),
         (outliner(8), "outline.md"),
         (Actor::Grantee(&grant), "review/exemptions/0007.toml"),
-        (Actor::Proposer, "review/proposals/P8.toml"),
+        (Actor::Proposer, "review/proposals/P10.toml"),
     ];
     for (actor, path) in attempts {
         write(actor, path).expect_err(path);

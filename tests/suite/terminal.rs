@@ -157,7 +157,7 @@ fn escape_sequences_in_a_chapter_a_title_or_a_reply_are_shown_as_text() {
         .shows(&format!("Chapter {SHOWN}"))
         .press("R1\r")
         .press(RIGHT)
-        .press(ENTER)
+        .press("\r\r")
         .shows(&format!("Reply {SHOWN}"))
         .shows("Done");
     assert_inert(&terminal.output());

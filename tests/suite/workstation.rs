@@ -12,7 +12,7 @@ use crate::support::terminal::*;
 pub fn demo(language: &str) -> (Sandbox, Terminal) {
     let book = Sandbox::with_demo(language);
     let terminal = Terminal::open(&book, 100, 30);
-    terminal.shows("P8");
+    terminal.shows("P10");
     (book, terminal)
 }
 
@@ -22,7 +22,7 @@ fn review_apply_by_hunk_unlock_accept_and_undo() {
     terminal.shows("Draft 7 is blocked").shows("scripted demo");
 
     terminal.press("j").shows("[-where the-]{+of+}").shows("176 → 157");
-    terminal.press(ENTER).press("] ").shows("hunk 2/3 dropped").shows("176 → 160").press("a").shows("Applied P8");
+    terminal.press(ENTER).press("] ").shows("hunk 2/3 dropped").shows("176 → 160").press("a").shows("Applied P10");
     let chapter = book.read("chapters/0005.md");
     assert!(
         chapter.contains("she crossed to") && chapter.contains("very uncomfortable") && chapter.contains("shelved it")
@@ -83,7 +83,7 @@ fn a_hunk_can_be_reworded_and_one_that_would_block_needs_a_reason() {
         .press(&BACKSPACE.repeat(11))
         .press("It was open.")
         .press(ESCAPE);
-    terminal.press("Sa").shows("Applied P8");
+    terminal.press("Sa").shows("Applied P10");
     assert!(book.read("chapters/0005.md").contains("cupboard of old day books. It was open.\n"));
 }
 
@@ -132,7 +132,7 @@ fn a_finding_jumps_to_its_span_and_the_heat_map_opens_chapters() {
 #[test]
 fn the_mouse_selects_toggles_and_presses_hints() {
     let (book, terminal) = demo("en");
-    terminal.click("P8 proposal").click("hunk 1/3 kept").shows("hunk 1/3 dropped").click("apply").shows("Applied P8");
+    terminal.click("P10 proposal").click("hunk 1/3 kept").shows("hunk 1/3 dropped").click("apply").shows("Applied P10");
     assert!(
         book.read("chapters/0005.md").contains("slowly walked") && book.read("chapters/0005.md").contains("dentist")
     );
@@ -170,12 +170,18 @@ fn a_run_is_started_streamed_judged_and_stopped() {
 
 #[test]
 fn without_a_model_the_way_to_connect_one_is_offered_and_works() {
-    let (mut book, server) = connected("en", |_| Answer::Text(card("Night tide", "")));
+    let (mut book, server) = connected("en", |request| match request.task.as_str() {
+        _ if request.headers["authorization"] != "Bearer sk-1" => Answer::Status("401 No", "{}".into()),
+        "" => Answer::Status("200 OK", r#"{"data": [{"id": "large"}, {"id": "mock"}]}"#.into()),
+        _ => Answer::Text(card("Night tide", "")),
+    });
     book.variables.retain(|(name, _)| !name.starts_with("INKGATE"));
     let terminal = Terminal::open(&book, 80, 24);
-    terminal.shows("no card").press("r").shows("No model is configured").press(ESCAPE);
-    terminal.pick("connect").press(&format!("{}\rmock\rsk-1", server.url)).shows("****").press(ENTER).shows("Saved in");
-    terminal.press("R1\r").press(ENTER).shows("Card 1 waits");
+    terminal.shows("no card").shows("No model yet").press("r").shows("Anthropic").press("compat\r");
+    terminal.press(&format!("{}\rsk-0", server.url)).shows("****").press(ENTER).shows("HTTP 401");
+    assert!(!book.home().join(".config/inkgate/config.toml").exists(), "nothing is saved until it works");
+    terminal.press("\rsk-1\r").shows("large").press("mock\r").shows("Card 1 waits");
+    assert_eq!((server.requests("doctor").len(), &server.requests("outline")[0].body["model"]), (1, &"mock".into()));
     assert_eq!(server.requests("outline")[0].headers["authorization"], "Bearer sk-1");
 }
 

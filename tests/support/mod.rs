@@ -6,8 +6,10 @@
 pub mod model;
 pub mod prose;
 pub mod sandbox;
+pub mod simulated;
 pub mod terminal;
 pub mod texts;
+pub mod unattended;
 
 use std::time::{Duration, Instant};
 

@@ -13,6 +13,7 @@ pub struct Request {
     pub path: String,
     pub headers: HashMap<String, String>,
     pub body: Value,
+    /// Empty when the models are being listed.
     pub task: String,
     pub chapter: u64,
     /// Counts from 1 the requests with this task and chapter.
@@ -49,6 +50,8 @@ pub enum Answer {
     Status(&'static str, String),
     /// An event stream, sent in pieces of this many bytes.
     Raw(String, usize),
+    /// So many keep-alives with this pause between, and then an event stream.
+    Patient(Duration, usize, String),
 }
 
 pub struct Server {
@@ -97,19 +100,15 @@ fn read(stream: &TcpStream, seen: &Mutex<Vec<Request>>) -> std::io::Result<Reque
         .filter_map(|line| line.split_once(": "))
         .map(|(name, value)| (name.to_lowercase(), value.to_owned()))
         .collect();
-    let mut body = vec![0; headers.get("content-length").ok_or(std::io::ErrorKind::UnexpectedEof)?.parse().unwrap()];
+    let mut body = vec![0; headers.get("content-length").map_or(0, |size| size.parse().unwrap())];
     reader.read_exact(&mut body)?;
-    let (task, chapter) = (headers["x-inkgate-task"].clone(), headers["x-inkgate-chapter"].parse().unwrap());
+    let path = head.first().ok_or(std::io::ErrorKind::UnexpectedEof)?.split(' ').nth(1).unwrap().to_owned();
+    let task = headers.get("x-inkgate-task").cloned().unwrap_or_default();
+    let chapter = headers.get("x-inkgate-chapter").map_or(0, |number| number.parse().unwrap());
     let mut seen = seen.lock().unwrap();
     let attempt = 1 + seen.iter().filter(|earlier| earlier.task == task && earlier.chapter == chapter).count();
-    let request = Request {
-        path: head[0].split(' ').nth(1).unwrap().to_owned(),
-        headers,
-        body: serde_json::from_slice(&body)?,
-        task,
-        chapter,
-        attempt,
-    };
+    let request =
+        Request { path, headers, body: serde_json::from_slice(&body).unwrap_or_default(), task, chapter, attempt };
     seen.push(request.clone());
     Ok(request)
 }
@@ -126,6 +125,13 @@ fn send(mut stream: TcpStream, answer: Answer) -> std::io::Result<()> {
     let (text, pause, last) = match &answer {
         Answer::Raw(events, size) => {
             return events.as_bytes().chunks(*size).try_for_each(|piece| stream.write_all(piece));
+        }
+        Answer::Patient(pause, count, events) => {
+            for _ in 0..*count {
+                stream.write_all(b": keep-alive\n\n")?;
+                std::thread::sleep(*pause);
+            }
+            return stream.write_all(events.as_bytes());
         }
         Answer::Text(text) => (text, Duration::ZERO, ending("stop")),
         Answer::Finish(text, reason) => (text, Duration::ZERO, ending(reason)),

@@ -62,11 +62,11 @@ impl Sandbox {
         }
     }
 
-    /// A new book whose chapters are 100 to 300 long, and whose runs leave the keeper out.
+    /// A new book whose chapters are 100 to 300 long, and whose runs leave the reviewer and the keeper out.
     pub fn with_book(language: &str) -> Self {
         let sandbox = Self::empty();
         sandbox.at_home(&["new", "book", "--title", "Low Water", "--language", language]).exits(0);
-        sandbox.write("book.toml", &format!("format = 1\nid = \"b1\"\ntitle = \"Low Water\"\nlanguage = \"{language}\"\n[length]\nmin = 100\nmax = 300\n[loop]\nextract = false\n"));
+        sandbox.write("book.toml", &format!("format = 1\nid = \"b1\"\ntitle = \"Low Water\"\nlanguage = \"{language}\"\n[length]\nmin = 100\nmax = 300\n[loop]\nreview = false\nextract = false\n"));
         sandbox.git(&["-c", "user.name=A", "-c", "user.email=a@b", "commit", "-qam", "shorter chapters"]);
         sandbox
     }
@@ -178,7 +178,9 @@ impl Sandbox {
 /// A run that a failed test leaves behind would otherwise go on by itself.
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        if ["run", "backfill", "errand"].iter().any(|lane| self.book.join(format!(".git/inkgate/{lane}.lock")).exists())
+        if ["run", "backfill", "errand", "talk"]
+            .iter()
+            .any(|lane| self.book.join(format!(".git/inkgate/{lane}.lock")).exists())
         {
             self.command(BINARY, &self.book, &["stop"]).output().ok();
         }

@@ -47,6 +47,7 @@ mod sensitivity;
 mod smell;
 mod speech;
 mod stale_state;
+mod story_review;
 mod style;
 mod truncation;
 
@@ -62,6 +63,7 @@ rules! {
     ForbiddenTerm = "forbidden_term" in forbidden,
     DeadCharacter = "dead_character" in dead,
     LedgerConflict = "ledger_conflict" in conflict,
+    StoryReview = "story_review" in story_review,
     StaleState = "stale_state" in stale_state,
     KnowledgeRegression = "knowledge_regression" in knowledge,
     EarlyName = "early_name" in early_name,
@@ -139,7 +141,7 @@ impl Rule {
 
     /// Whether its blocks are for the author, since no rewording by a model could settle them.
     pub fn is_authors(self) -> bool {
-        self == Self::LedgerConflict
+        matches!(self, Self::LedgerConflict | Self::StoryReview)
     }
 }
 

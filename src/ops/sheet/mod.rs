@@ -6,6 +6,7 @@ mod library;
 mod memory;
 mod people;
 mod prose;
+mod work;
 
 use std::sync::Arc;
 
@@ -18,10 +19,10 @@ use crate::config::Folders;
 use crate::gate::Chain;
 use crate::message::{Message, Result};
 use crate::plan::debt::Among;
-use crate::plan::search;
+use crate::plan::{decisions, search};
 use crate::prose::Span;
 use crate::story::ledger::Claim;
-use crate::story::{Book, BookPath, ChapterId, Decision, DecisionId, Stage};
+use crate::story::{Book, BookPath, ChapterId, Decision, DecisionId, RevisionId, Stage};
 use crate::{failed, msg};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +51,11 @@ pub enum Topic {
     /// A reference book's contents, or one of its chapters.
     Reference(String, Option<ChapterId>),
     Comparison(Vec<String>),
+    /// The book's, or each call for one chapter.
+    Spending(Option<ChapterId>),
+    Attempts(ChapterId),
+    Review(ChapterId),
+    Talk,
 }
 
 crate::named_enum! {
@@ -94,6 +100,11 @@ crate::named_enum! {
         Chapters = "chapters",
         Paragraphs = "paragraphs",
         Figures = "figures",
+        Runs = "runs",
+        Tasks = "tasks",
+        Calls = "calls",
+        Attempts = "attempts",
+        Turns = "turns",
         Errors = "errors",
     }
 }
@@ -111,6 +122,8 @@ pub enum Tone {
     Good,
     Warn,
     Bad,
+    /// The author's own question.
+    Asked,
 }
 
 impl Tone {
@@ -122,6 +135,7 @@ impl Tone {
             Self::Good => "✓ ",
             Self::Warn => "! ",
             Self::Bad => "✗ ",
+            Self::Asked => "? ",
         }
     }
 }
@@ -136,6 +150,8 @@ pub enum Handle {
     Stage(Stage),
     /// An option's number, or none for the author's own words.
     Answer(DecisionId, Option<usize>),
+    /// A reply in the conversation, or one of its paragraphs.
+    Reply(RevisionId, Option<usize>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -221,6 +237,10 @@ impl Sheet {
             Topic::Style(id) => prose::style(chain, *id)?,
             Topic::Opening => prose::opening(book)?,
             Topic::Habits => prose::habits(book)?,
+            Topic::Spending(chapter) => work::spending(book, *chapter)?,
+            Topic::Attempts(id) => work::attempts(chain, *id)?,
+            Topic::Review(id) => work::review(chain, *id)?,
+            Topic::Talk => work::conversation(book)?,
             Topic::Library => Self::of_library(&library()?)?,
             Topic::Reference(name, chapter) => Self::of_reference(&library()?, name, *chapter)?,
             Topic::Comparison(names) => library::comparison(book, &library()?, names)?,
@@ -269,7 +289,12 @@ fn decision(book: &dyn Book, id: DecisionId) -> Result<Sheet> {
             .with([plain(&option.then)])
             .held_by(Handle::Answer(id, Some(number)))
     });
+    let is_reopened = decisions::is_reopened(book, &decision);
     let own = match &decision.answer {
+        Some(answer) if is_reopened => {
+            let text = msg!("sheet.reopened", text = &answer.text, conditions = decision.revisit_if.clone());
+            Row::new(Section::Options, "", text, Value::Null).toned(Tone::Warn)
+        }
         Some(answer) => {
             Row::new(Section::Options, "", msg!("sheet.answered", text = &answer.text), Value::Null).toned(Tone::Good)
         }
@@ -277,5 +302,9 @@ fn decision(book: &dyn Book, id: DecisionId) -> Result<Sheet> {
     };
     let rows = options.chain([own.held_by(Handle::Answer(id, None))]).collect();
     let sheet = Sheet::new(plain(&format!("{id} · {}", decision.question)), &[Section::Options], rows, plain(""));
-    Ok(sheet.and("question", &decision.question).and("answer", decision.answer.as_ref().map(|answer| &answer.text)))
+    Ok(sheet
+        .and("revisit_if", &decision.revisit_if)
+        .and("reopened", is_reopened)
+        .and("question", &decision.question)
+        .and("answer", decision.answer.as_ref().map(|answer| &answer.text)))
 }

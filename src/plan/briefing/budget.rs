@@ -11,11 +11,14 @@ crate::named_enum! {
     pub enum Part {
         Ending = "ending",
         Style = "style",
+        /// What the author has said about this very chapter.
+        Steering = "steering",
         Threads = "threads",
         Decisions = "decisions",
         Cast = "cast",
         Facts = "facts",
         Recent = "recent",
+        SentBack = "sent_back",
         PreviousCard = "previous_card",
         Premise = "premise",
         Outline = "outline",
@@ -35,11 +38,11 @@ impl Part {
     /// Its share when every part wants more, in percent.
     fn share(self) -> u64 {
         match self {
-            Self::Threads => 30,
+            Self::Threads | Self::SentBack => 30,
             Self::Cast => 13,
             Self::Facts => 11,
             Self::Ending | Self::Recent | Self::Recaps => 7,
-            Self::Style | Self::World | Self::Outline => 5,
+            Self::Style | Self::Steering | Self::World | Self::Outline => 5,
             Self::Premise | Self::Always | Self::PreviousCard => 4,
             Self::Decisions | Self::Knowledge | Self::Related => 3,
             Self::Pledges | Self::Lessons | Self::Anchors | Self::Glossary => 2,
@@ -47,8 +50,10 @@ impl Part {
     }
 
     fn separator(self) -> &'static str {
-        let is_prose =
-            matches!(self, Self::Cast | Self::Always | Self::World | Self::Recaps | Self::Related | Self::Anchors);
+        let is_prose = matches!(
+            self,
+            Self::Cast | Self::Always | Self::World | Self::Recaps | Self::Related | Self::Anchors | Self::PreviousCard
+        );
         if is_prose { "\n\n" } else { "\n" }
     }
 

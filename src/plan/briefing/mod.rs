@@ -7,6 +7,7 @@ mod past;
 mod state;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -14,13 +15,13 @@ pub use budget::{Cut, Part, Reason};
 use budget::{Item, Keep, Offer};
 pub use state::{dated, open_line};
 
-use super::outline;
 use super::prompt::Prompt;
+use super::{decisions, outline};
 use crate::failed;
 use crate::gate::{HiddenNames, cast_faults, lore_fault};
 use crate::message::Result;
 use crate::prose::{Language, Mark, Tokens};
-use crate::story::{Book, BookPath, Card, ChapterId, Field, Window, without_comments};
+use crate::story::{Book, BookPath, Card, ChapterId, Field, Folder, Templates, Window, without_comments};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -46,6 +47,8 @@ pub struct Briefing<'a> {
     pub claims: Vec<Mark>,
     #[serde(skip)]
     pub hidden: HiddenNames<'a>,
+    #[serde(skip)]
+    pub templates: Arc<Templates>,
     title: String,
     chapter: String,
     pub parts: BTreeMap<Part, String>,
@@ -104,6 +107,7 @@ impl<'a> Briefing<'a> {
             budget: settings.briefing.min(room),
             cuts: Vec::new(),
             claims: Vec::new(),
+            templates: book.templates()?,
             title: hidden.replace(&settings.title, "…"),
             chapter: id.to_string(),
             parts: Part::ALL.iter().map(|&part| (part, String::new())).collect(),
@@ -137,6 +141,7 @@ impl<'a> Briefing<'a> {
             offer: Offer::default(),
         };
         from.documents()?;
+        from.notes()?;
         from.past()?;
         from.plan = if card.is_some() { briefing.card.clone() } else { from.said(&[Part::PreviousCard, Part::Ending]) };
         let present = from.cast()?;
@@ -186,6 +191,24 @@ impl Gatherer<'_> {
         parts.iter().flat_map(|&part| self.offer.texts(part)).collect::<Vec<_>>().join("\n")
     }
 
+    /// The author's steering, and what they said on sending a draft back.
+    fn notes(&mut self) -> Result<()> {
+        let (book, path) = (self.book, BookPath::steering());
+        let steering = outline::notes_for(&book.document(&path)?, self.id);
+        self.offer(Part::Steering, Item::new(&path, steering.trim().to_owned(), Keep::Tail));
+        let (work, is_accepted) = (book.work(self.id)?, book.has(Folder::Chapters, self.id));
+        for note in work.draft_notes.iter().filter(|_| !is_accepted) {
+            self.offer(Part::Steering, Item::new(self.id, format!("- {note}"), Keep::Head));
+        }
+        if let Some(id) =
+            work.sent_back.filter(|_| self.purpose == Purpose::Prose && book.prose_path(self.id).is_none())
+        {
+            let text = book.revision(id)?.changes.pop().map(|change| change.text).unwrap_or_default();
+            self.offer(Part::SentBack, Item::new(id, text, Keep::Head));
+        }
+        Ok(())
+    }
+
     fn documents(&mut self) -> Result<()> {
         for (part, path, keep) in [
             (Part::Style, BookPath::style(), Keep::Head),
@@ -206,7 +229,8 @@ impl Gatherer<'_> {
             self.offer(part, Item::new(&path, text.trim().to_owned(), keep));
         }
         for (place, (id, decision)) in self.book.decisions()?.into_iter().enumerate().rev() {
-            if let Some(answer) = decision.answer.filter(|_| decision.chapter <= self.id) {
+            let holds = decision.chapter <= self.id && !decisions::is_reopened(self.book, &decision);
+            if let Some(answer) = decision.answer.filter(|_| holds) {
                 let text = format!("- {} → {}", decision.question, answer.text);
                 self.offer(Part::Decisions, Item { place, ..Item::new(id, text, Keep::Head) });
             }

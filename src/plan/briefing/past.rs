@@ -11,6 +11,8 @@ use crate::story::{BookPath, ChapterId, Field, Folder, Freshness, Origin, Proven
 const ENDING: Tokens = Tokens::new(750);
 /// Chapters are listed one by one back to the last recap, within these bounds.
 const RECENT: std::ops::RangeInclusive<usize> = 8..=30;
+/// A batch writes this many chapters ahead at most.
+const UNWRITTEN: usize = 3;
 const PASSAGES: usize = 3;
 /// The length of a paragraph that shows a voice well.
 const ANCHOR: Tokens = Tokens::new(130);
@@ -25,11 +27,12 @@ impl Gatherer<'_> {
             let ending = self.hidden.replace(ENDING.tail(body), book.settings().language.pick("someone", "某人"));
             self.offer(Part::Ending, Item::new(path, ending, Keep::Tail));
         }
-        if let Some(unwritten) =
-            book.ids(Folder::Cards).rfind(|&other| other < self.id).filter(|&other| book.prose_path(other).is_none())
-        {
+        let id = self.id;
+        let earlier = book.ids(Folder::Cards).rev().filter(|&other| other < id);
+        for unwritten in earlier.take_while(|&other| book.prose_path(other).is_none()).take(UNWRITTEN) {
             let path = book.path(Folder::Cards, unwritten);
-            self.offer(Part::PreviousCard, Item::new(&path, book.document(&path)?, Keep::Head));
+            let item = Item::new(&path, format!("[{unwritten}] {}", book.document(&path)?), Keep::Head);
+            self.offer(Part::PreviousCard, Item { place: unwritten.number() as usize, ..item });
         }
         let covered = self.recaps()?;
         self.recent(covered)?;

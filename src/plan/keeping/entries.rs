@@ -180,5 +180,13 @@ pub fn direction(reply: &Value, chapter: ChapterId, language: Language) -> Optio
         words(&reply["recommended"]).parse().ok().filter(|number| (1..=options.len()).contains(number)).unwrap_or(1);
     let question = language
         .pick(format!("Where does the story go from chapter {chapter}?"), format!("从第{chapter}章起，故事往哪里走？"));
-    (options.len() > 1).then_some(Decision { question, chapter, recommended, answer: None, options })
+    (options.len() > 1).then_some(Decision {
+        question,
+        chapter,
+        recommended,
+        revisit_if: Vec::new(),
+        card: None,
+        answer: None,
+        options,
+    })
 }

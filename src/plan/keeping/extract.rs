@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 use super::{Estimate, items, json_in, list, words};
 use crate::message::Result;
 use crate::plan::briefing::open_line;
-use crate::plan::prompt::{Prompt, Shape, Task};
+use crate::plan::prompt::{Prompt, Shape};
 use crate::prose::{self, Language, Quotable, Tokens};
 use crate::story::ledger::{Claim, Hand, Kind, Ledger, State};
-use crate::story::{Book, BookPath, ChapterId, Roster, slot_of};
+use crate::story::{Book, BookPath, ChapterId, Roster, Task, slot_of};
 
 /// The instructions, what is known already, and the reply.
 const FRAME: Tokens = Tokens::new(750);
@@ -98,7 +98,7 @@ pub fn prompt(book: &dyn Book, id: ChapterId, part: &str, context: Tokens, doubt
     steps.dedup_by_key(|step| (step.chapter, step.line));
     let state = within(30, &mut steps.iter().map(|step| step.claim.line(language)));
     let request = json!({ "chapter": id.to_string(), "text": part, "people": people, "threads": threads, "state": state, "earlier": earlier, "doubts": doubts });
-    Ok(Prompt::plain(book.settings(), id, Task::Ledger, "ledger", request)?.shaped(shape()))
+    Ok(Prompt::plain(book, id, Task::Ledger, "ledger", request)?.shaped(shape()))
 }
 
 fn shape() -> Shape {

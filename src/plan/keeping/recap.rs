@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::Estimate;
 use crate::message::Result;
-use crate::plan::prompt::{Prompt, Task};
+use crate::plan::prompt::Prompt;
 use crate::prose::{self, Tokens};
-use crate::story::{Book, ChapterId, Recap, Stretch};
+use crate::story::{Book, ChapterId, Recap, Stretch, Task};
 
 const FRAME: Tokens = Tokens::new(900);
 const MOST_INPUT: Tokens = Tokens::new(14_000);
@@ -68,5 +68,5 @@ pub fn prompt(book: &dyn Book, stretch: Stretch, recaps: &[Recap], context: Toke
     let is_wide = recaps.iter().any(|recap| stretch.contains(recap.stretch));
     let length = book.settings().language.pick(120, 180) * if is_wide { 2 } else { 1 };
     let request = json!({ "first": stretch.first, "last": stretch.last, "length": length, "account": account(book, stretch, recaps, room(context))? });
-    Prompt::plain(book.settings(), ChapterId::numbered(stretch.last), Task::Recap, "recap", request)
+    Prompt::plain(book, ChapterId::numbered(stretch.last), Task::Recap, "recap", request)
 }

@@ -11,7 +11,9 @@ use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::revisions::Preview;
 use crate::ops::sheet::{Sheet, Topic};
-use crate::plan::{self, Action, Cursor, health};
+use crate::plan::guards::Footprint;
+use crate::plan::ladder::Step;
+use crate::plan::{self, Action, Cursor, Draft, Standing, health};
 use crate::prose;
 use crate::store::Store;
 use crate::story::{
@@ -79,6 +81,8 @@ pub struct Detail {
     pub typed_version: Option<u64>,
     pub deltas: Option<(Message, Vec<Delta>)>,
     pub attempts: Vec<Attempt>,
+    /// Where repair stands, for a draft that is blocked.
+    pub step: Option<Step>,
     pub unlock: Option<Exemption>,
     /// What an unlock would let go on.
     pub held_up: Option<Action>,
@@ -159,12 +163,16 @@ impl Detail {
     fn fill_chapter(&mut self, chain: &Chain<'_>, id: ChapterId, path: &BookPath) -> Result<()> {
         let (book, report) = (chain.book, chain.check_file(path)?);
         self.attempts = book.work(id)?.attempts;
-        let shown = self
-            .attempts
-            .iter()
-            .rposition(|attempt| attempt.kept)
-            .or(self.attempts.len().checked_sub(1))
-            .filter(|_| book.has(Folder::Drafts, id));
+        if book.has(Folder::Drafts, id) {
+            let draft = Draft::assess(chain, id)?;
+            self.step = if let Standing::Blocked(step) = draft.standing { Some(step) } else { None };
+            self.caution =
+                Some(draft.cautions(book)?).filter(|all| !all.is_empty()).map(|all| msg!("plain", text = all));
+        }
+        // While repair goes on, each attempt shows as it lands.
+        let kept =
+            self.attempts.iter().rposition(|attempt| attempt.kept && !matches!(self.step, Some(Step::Try { .. })));
+        let shown = kept.or(self.attempts.len().checked_sub(1)).filter(|_| book.has(Folder::Drafts, id));
         self.deltas = match shown {
             Some(index) => {
                 Some((msg!("deltas.attempt", number = index + 1), book.revision(self.attempts[index].revision)?.deltas))
@@ -203,6 +211,9 @@ impl Detail {
                     .problem
                     .take()
                     .or_else(|| preview.merged.is_none().then(|| msg!("diff.conflict", path = &preview.path)));
+                if revision.takes.is_some() {
+                    self.caution = Some(Footprint::of(&change.base, &change.text).message());
+                }
                 if let Some((before, after)) = preview.reports {
                     (self.deltas, self.report) =
                         (Some((msg!("deltas.kept"), gate::deltas(&before, &after))), Some(after));

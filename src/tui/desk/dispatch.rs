@@ -1,13 +1,16 @@
 //! Which actions apply to the desk as it stands, and who handles each.
 
 use super::{Desk, Pane, View};
-use crate::agent::Job;
+use crate::agent::{Job, Roll};
+use crate::ops::sheet::Topic;
 use crate::tui::action::{Action, Group};
 use crate::tui::shell::Shell;
 
 impl Desk {
     pub fn applies(&self, action: Action) -> bool {
-        if let Some(editor) = &self.editor {
+        if action.group() == Group::Assist {
+            return self.assist_applies(action);
+        } else if let Some(editor) = &self.editor {
             return self.applies_while_editing(editor, action);
         }
         let (showing, cursor) = (self.view == View::Subject, self.overview.as_ref().map(|overview| &overview.cursor));
@@ -36,7 +39,7 @@ impl Desk {
             Action::ShowCard => chapter.is_some_and(|chapter| chapter.metrics.is_some()),
             Action::Attempts => !self.detail.attempts.is_empty(),
             Action::Briefing => chapter.is_some(),
-            Action::WriteNext | Action::HeatMap => cursor.is_some(),
+            Action::WriteNext | Action::HeatMap | Action::Spending => cursor.is_some(),
             Action::NewFile | Action::Log | Action::Doctor => true,
             Action::Confirm | Action::Back | Action::NextPane | Action::PreviousPane | Action::Left | Action::Right => {
                 true
@@ -47,9 +50,11 @@ impl Desk {
 
     pub fn act(&mut self, shell: &mut Shell, action: Action) {
         match action {
-            Action::Run => self.start_job(shell, Job::Roll { chapters: None, grant: None }, true),
+            Action::Run => self.start_job(shell, Job::Roll(Roll::default()), true),
             Action::RunWith => self.ask_run(shell),
             Action::Stop => self.stop_run(shell),
+            Action::Spending => self.open_sheet(shell, Topic::Spending(None)),
+            _ if action.group() == Group::Assist => self.assist(shell, action),
             _ if self.editor.is_some() => self.act_in_editor(shell, action),
             Action::GoToNext => self.go_to_next(shell),
             _ if action.group() == Group::Review => self.review(shell, action),

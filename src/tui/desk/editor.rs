@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use ratatui::layout::Rect;
 
+use super::takes::Takes;
 use crate::store::Edit;
 use crate::story::{BookPath, RevisionId};
 use crate::tui::action::Action;
@@ -33,6 +34,7 @@ pub struct Editor {
     pub selecting: bool,
     pub needle: String,
     pub(super) target: Target,
+    pub(super) takes: Takes,
     /// The buffer's version as last handed over for saving, and as last known to be on disk.
     pub(super) sent: u64,
     pub(super) saved: u64,
@@ -56,6 +58,7 @@ impl Editor {
             selecting: false,
             needle: String::new(),
             target,
+            takes: Takes::default(),
             sent: 0,
             saved: 0,
             on_disk: None,

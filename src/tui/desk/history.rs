@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::detail::Versions;
 use super::{Desk, Pane, Subject};
-use crate::message::{Message, Result};
+use crate::message::Result;
 use crate::msg;
+use crate::ops::doctor::{self, Checkup};
 use crate::ops::{inspect, revisions, undo};
 use crate::present::local_time;
 use crate::store::{Logged, Store, Version, read_outside};
@@ -60,38 +61,54 @@ impl Desk {
                     );
                 },
             ),
-            (Action::Doctor, ..) => shell.perform(
-                move || Ok(inspect::doctor(store.root(), &folders)),
-                |app, results| {
-                    let mut text = Styled::default();
-                    for result in &results {
-                        let (mark, message, ink) = result.as_ref().map_or_else(
-                            |error| ('✗', &error.message, Ink::Block),
-                            |message| ('✓', message, Ink::Pass),
-                        );
-                        text.line(&format!("{mark} {}", app.shell.say(message)), ink);
-                        if let Some(next) = app.shell.look.next_step(message) {
-                            text.line(&format!("  {next}"), Ink::Text);
-                        }
-                    }
-                    app.shell.show(&Action::Doctor.description(), text);
-                },
-            ),
+            (Action::Doctor, ..) => {
+                shell.tell(&msg!("toast.testing"));
+                shell.in_background(move || Ok(doctor::checkup(store.root(), &folders, false)), show_checkup);
+            }
             _ => {}
         }
     }
 
     fn choose_attempt(&self, shell: &mut Shell) {
         let choices = self.detail.attempts.iter().enumerate().rev().map(|(index, attempt)| {
-            let (strategy, id) = (Message::named("strategy", attempt.strategy.id()), attempt.revision);
-            let (before, after) = (format!("{:.0}", attempt.score_before), format!("{:.0}", attempt.score_after));
-            let label = msg!("attempt.line", number = index + 1, strategy = strategy, before = before, after = after);
+            let (label, id) = (format!("{}. {}", index + 1, shell.say(&attempt.message())), attempt.revision);
             let fate = if attempt.kept { msg!("attempt.kept") } else { msg!("attempt.dropped") };
-            Choice::new(shell.say(&label), shell.say(&fate), move |app| open_in_page(app, Subject::Revision(id)))
+            Choice::new(label, shell.say(&fate), move |app| open_in_page(app, Subject::Revision(id)))
         });
-        let choices = choices.collect();
+        let first = self.detail.attempts.first().map(|attempt| {
+            let (id, about) = (attempt.revision, Styled::new(&shell.say(&msg!("attempt.first_about")), Ink::Text));
+            Choice::new(shell.say(&msg!("attempt.first")), String::new(), move |app| {
+                Form::open(&mut app.shell, &Action::Restore.name(), about, Vec::new(), move |app, _| {
+                    app.on_desk(|desk, shell| {
+                        desk.decide(shell, move |store, author| {
+                            revisions::restore(store, author, id, true)
+                                .map(|()| msg!("done.restored", what = msg!("attempt.first")))
+                        });
+                    });
+                    Ok(())
+                });
+            })
+        });
+        let choices = choices.chain(first).collect();
         Picker::open(shell, &Action::Attempts.description(), choices);
     }
+}
+
+fn show_checkup(app: &mut App, checkup: Checkup) {
+    let (shell, mut text) = (&mut app.shell, Styled::default());
+    for result in &checkup.checks {
+        let (mark, message, ink) =
+            result.as_ref().map_or_else(|error| ('✗', &error.message, Ink::Block), |message| ('✓', message, Ink::Pass));
+        text.line(&format!("{mark} {}", shell.say(message)), ink);
+        shell.look.next_step(message).into_iter().for_each(|next| text.line(&format!("  {next}"), Ink::Text));
+    }
+    text.line(&format!("\n{}", shell.say(&msg!("doctor.settings", path = &shell.folders.config_file()))), Ink::Heading);
+    for setting in &checkup.settings {
+        text.push(&format!("{} = {}", setting.name, setting.value), Ink::Text);
+        text.line(&format!("  {}", shell.say(&setting.source)), Ink::Dim);
+    }
+    shell.toast = None;
+    shell.show(&Action::Doctor.description(), text);
 }
 
 /// A chapter's history runs through its time as a draft.

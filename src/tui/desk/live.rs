@@ -1,19 +1,16 @@
-//! Each job as its journal tells it, and starting and stopping one.
+//! Each job as its journal tells it.
 
 use std::time::{Duration, Instant};
 
 use super::{Desk, Pane, Subject, View};
 use crate::agent::journal::Event;
-use crate::agent::{Job, JobKind, Models, Outcome, Summary, process};
+use crate::agent::{JobKind, Outcome, Summary};
 use crate::message::Message;
 use crate::msg;
-use crate::plan::prompt::Task;
 use crate::prose::{Offset, Span};
 use crate::store::Lane;
-use crate::story::{ChapterId, Usage};
-use crate::tui::action::Action;
+use crate::story::{ChapterId, Task, Usage};
 use crate::tui::look::theme::Ink;
-use crate::tui::overlay::{Field, Form};
 use crate::tui::shell::{Effect, Shell};
 use crate::tui::text::{Page, Styled, Viewport};
 
@@ -141,7 +138,6 @@ impl Desk {
             live.narrate(shell, &msg!("live.died"), Ink::Block);
         }
         live.running = running && live.summary.is_none();
-        let headline = live.summary.as_ref().map_or_else(|| msg!("live.died"), Summary::headline);
         if catching_up && lane == Lane::Run && self.run().running && self.editor.is_none() && !self.resumes_editing() {
             (self.lane, self.view) = (lane, View::Live);
         }
@@ -158,59 +154,14 @@ impl Desk {
         }
         self.settle(shell);
         if (finishes || died) && !catching_up {
-            if !is_watched {
-                shell.warn(&headline);
+            let summary = self.lives[lane as usize].summary.clone().filter(|summary| summary.error.is_none());
+            let is_shown = summary.is_some_and(|summary| self.show_result(shell, &summary, is_watched));
+            if !is_watched && !is_shown {
+                shell.warn(
+                    &self.lives[lane as usize].summary.as_ref().map_or_else(|| msg!("live.died"), Summary::notice),
+                );
             }
             shell.effects.extend(shell.look.settings.bell.then_some(Effect::Bell));
         }
-    }
-
-    /// A job that needs no model is over in a moment, and is not watched.
-    pub(super) fn start_job(&mut self, shell: &mut Shell, job: Job, needs_model: bool) {
-        let (store, folders, lane) = (self.store.clone(), shell.folders.clone(), job.lane());
-        let start = move || {
-            if needs_model {
-                Models::for_book(&store.settings()?, &folders)?;
-            }
-            process::spawn(&store, &job)
-        };
-        shell.perform(start, move |app, _| {
-            app.on_desk(|desk, _| {
-                if desk.editor.is_none() && needs_model {
-                    (desk.lane, desk.view, desk.focus) = (lane, View::Live, Pane::Page);
-                }
-            });
-        });
-    }
-
-    pub(super) fn ask_run(&self, shell: &mut Shell) {
-        let batch = self.overview.as_ref().map_or(1, |overview| overview.settings.batch);
-        let answers = vec![shell.say(&msg!("form.cards_mine")), shell.say(&msg!("form.cards_granted"))];
-        let fields = vec![
-            Field::text(shell.say(&msg!("form.chapters")), &batch.to_string()),
-            Field::one_of(shell.say(&msg!("form.cards")), answers, 0),
-        ];
-        Form::open(
-            shell,
-            &Action::RunWith.description(),
-            Styled::new(&shell.say(&msg!("form.run_about")), Ink::Dim),
-            fields,
-            |app, fields| {
-                let chapters = fields[0].number()?.max(1) as usize;
-                let grant = (fields[1].chosen == 1).then(|| app.shell.author.grant_card_approval());
-                app.on_desk(|desk, shell| desk.start_job(shell, Job::Roll { chapters: Some(chapters), grant }, true));
-                Ok(())
-            },
-        );
-    }
-
-    /// Stops the job that is being watched, or else the first that is going.
-    pub(super) fn stop_run(&self, shell: &mut Shell) {
-        let watched = Some(self.lane).filter(|_| self.view == View::Live);
-        let mut lanes = watched.into_iter().chain(Lane::ALL.iter().copied());
-        let (store, Some(lane)) = (self.store.clone(), lanes.find(|&lane| self.lives[lane as usize].running)) else {
-            return;
-        };
-        shell.in_background(move || process::stop(&store, lane), |_, _| {});
     }
 }

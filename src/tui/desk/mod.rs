@@ -1,5 +1,6 @@
 //! The screen for one open book: five panes around whatever is selected.
 
+mod assist;
 mod browse;
 mod detail;
 pub mod diff;
@@ -8,6 +9,7 @@ mod editing;
 mod editor;
 mod findings;
 mod history;
+mod jobs;
 mod live;
 mod overview;
 mod place;
@@ -19,6 +21,7 @@ mod search;
 mod selection;
 mod sheet;
 mod story;
+mod takes;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 
 use super::story::ask_line;
 use super::{Desk, Subject};
-use crate::agent::Job;
 use crate::gate::Rule;
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::ops::library::Library;
 use crate::ops::sheet::{Handle, Topic};
 use crate::ops::tuning;
-use crate::store::{Lane, Store};
+use crate::store::Store;
 use crate::story::{Author, Folder, Platform};
 use crate::tui::action::Action;
 use crate::tui::look::theme::Ink;
@@ -49,7 +48,6 @@ impl Desk {
         match action {
             Action::Waive => self.diff.is_none() && self.finding_in_hand().is_some_and(|finding| !finding.blocks()),
             Action::Style => written.is_some(),
-            Action::Polish => written.is_some() && !self.lives[Lane::Errand as usize].running,
             Action::Pin => self.diff.is_none() && is_accepted(),
             Action::RemoveReference => self.reference_in_hand().is_some(),
             Action::AddReference => matches!(self.subject, Some(Subject::Sheet(Topic::Library | Topic::Comparison(_)))),
@@ -67,7 +65,6 @@ impl Desk {
             (Action::Compare, _) => {
                 self.open_sheet(shell, Topic::Comparison(self.reference_in_hand().into_iter().collect()))
             }
-            (Action::Polish, Some(id)) => self.start_job(shell, Job::Polish(id), true),
             (Action::Pin, Some(id)) => {
                 self.decide(shell, move |store, author| tuning::pin(store, author, &[id], !settings.pins.contains(&id)))
             }

@@ -181,7 +181,9 @@ impl Desk {
             Some(action) => msg!("unlock.releases", chapter = id, then = Message::named("held_up", action.id())),
             None => msg!("unlock.settles", chapter = id),
         };
+        let advice = self.detail.caution.iter().map(|caution| format!("{}\n\n", shell.say(caution)));
         let evidence = evidence(shell, report.blocks(), self.detail.text.as_deref().unwrap_or_default())
+            .and(&advice.collect::<String>(), Ink::Warn)
             .and(&shell.say(&releases), Ink::Accent)
             .and(&format!("\n{}", shell.say(&msg!("unlock.scope"))), Ink::Dim);
         ask_reason(shell, &msg!("title.unlock", chapter = id), evidence, move |desk, shell, reason| {
@@ -194,7 +196,7 @@ impl Desk {
     fn restore(&mut self, shell: &mut Shell) {
         match self.subject.clone() {
             Some(Subject::Revision(id)) => self.decide(shell, move |store, author| {
-                revisions::restore(store, author, id).map(|()| msg!("done.restored", what = id))
+                revisions::restore(store, author, id, false).map(|()| msg!("done.restored", what = id))
             }),
             Some(Subject::Versions(versions)) => self.decide(shell, move |store, author| {
                 revisions::restore_version(store, author, &versions.change.path, &versions.change.base)

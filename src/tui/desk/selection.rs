@@ -79,7 +79,9 @@ impl Desk {
                 .and_then(|entry| entry.chapter)
                 .or(self.detail.revision.as_ref()?.chapter()),
             Subject::File(path) => path.chapter().map(|(_, id)| id).or(path.ledger()),
-            Subject::Sheet(Topic::Ledger(id) | Topic::State(Some(id)) | Topic::Changes(Some(id))) => Some(*id),
+            Subject::Sheet(
+                Topic::Ledger(id) | Topic::State(Some(id)) | Topic::Changes(Some(id)) | Topic::Review(id),
+            ) => Some(*id),
             Subject::Sheet(_) => None,
             Subject::Versions(versions) => versions.change.path.prose(),
         }

@@ -43,6 +43,7 @@ fn ink(tone: Tone) -> Ink {
         Tone::Good => Ink::Pass,
         Tone::Warn => Ink::Warn,
         Tone::Bad => Ink::Block,
+        Tone::Asked => Ink::Accent,
     }
 }
 
@@ -145,8 +146,9 @@ impl Desk {
     }
 
     pub(super) fn row_leads_on(&self) -> bool {
-        self.row()
-            .is_some_and(|row| row.place.is_some() || matches!(row.handle, Some(Handle::Topic(_) | Handle::Answer(..))))
+        self.row().is_some_and(|row| {
+            row.place.is_some() || matches!(row.handle, Some(Handle::Topic(_) | Handle::Answer(..) | Handle::Reply(..)))
+        })
     }
 
     pub(super) fn follow_row(&mut self, shell: &mut Shell) {
@@ -159,6 +161,7 @@ impl Desk {
         };
         let (subject, seek) = match (row.handle, row.place) {
             (Some(Handle::Topic(topic)), _) => return self.open_sheet(shell, topic),
+            (Some(Handle::Reply(..)), _) => return self.assist(shell, Action::FileReply),
             (Some(Handle::Answer(id, option)), _) => return self.answer(shell, id, option),
             (Some(Handle::Claim(id, claim)), _) if !claim.evidence.is_empty() && has_text(id) => {
                 (Subject::Chapter(id), Seek::Quotation(claim.evidence.clone()))

@@ -1,7 +1,7 @@
 //! The story's memory: opening its sheets, correcting it, and setting the keeper to work.
 
 use super::{Desk, Subject};
-use crate::agent::{Job, Quote};
+use crate::agent::Job;
 use crate::message::Message;
 use crate::ops::sheet::{Handle, Tone, Topic};
 use crate::ops::story::Owed;
@@ -21,7 +21,7 @@ use crate::{failed, msg};
 const MOST_HITS: usize = 500;
 
 impl Desk {
-    fn handle(&self) -> Option<&Handle> {
+    pub(super) fn handle(&self) -> Option<&Handle> {
         self.row()?.handle.as_ref()
     }
 
@@ -155,32 +155,11 @@ impl Desk {
         self.open_sheet(shell, topic);
     }
 
-    /// Starts a job, after showing its price if that is worth a question.
-    fn quote(&self, shell: &mut Shell, job: Job) {
-        let (store, folders) = (self.store.clone(), shell.folders.clone());
-        shell.perform(
-            move || Quote::of(&store, &job, &folders).map(|quote| (job, quote)),
-            |app, (job, quote)| {
-                if !quote.needs_consent() {
-                    return app.on_desk(|desk, shell| desk.start_job(shell, job, quote.estimate.calls > 0));
-                }
-                let about = Styled::new(
-                    &format!("{}\n\n", app.shell.say(&Message::named("about", job.kind().id()))),
-                    Ink::Text,
-                );
-                let about = about.and(&app.shell.say(&quote.message()), Ink::Accent);
-                Form::open(&mut app.shell, &job.kind().name(), about, Vec::new(), move |app, _| {
-                    app.on_desk(|desk, shell| desk.start_job(shell, job.clone(), true));
-                    Ok(())
-                });
-            },
-        );
-    }
-
     pub(super) fn answer(&self, shell: &mut Shell, id: DecisionId, option: Option<usize>) {
         let give = move |desk: &Self, shell: &mut Shell, words: String| {
             desk.decide(shell, move |store, author| {
-                story::answer(store, author, id, &words).map(|answer| msg!("done.answered", id = id, answer = answer))
+                story::answer(store, author, id, &words, &[])
+                    .map(|answer| msg!("done.answered", id = id, answer = answer))
             });
         };
         match option {

@@ -156,6 +156,9 @@ fn status(canvas: &Canvas<'_>, desk: &Desk) -> Styled {
             &format!(" ● {}", canvas.say(&msg!("header.run", job = job, done = live.done, asked = live.asked))),
             Ink::Warn,
         );
+        if live.usage.unpriced < live.usage.calls {
+            status.push(&format!(" · {}", canvas.say(&msg!("plain", text = live.usage.cost))), Ink::Dim);
+        }
         if live.usage.tokens() > 0 {
             status.push(
                 &format!(" · {}", canvas.say(&msg!("header.tokens", count = grouped(live.usage.tokens())))),

@@ -7,7 +7,7 @@ use super::layout::{Layout, inside};
 use crate::gate::{Report, Severity};
 use crate::message::Message;
 use crate::msg;
-use crate::story::{Band, Delta, Metric, Verdict};
+use crate::story::{Attempt, Band, Delta, Metric, Verdict};
 use crate::tui::desk::{Desk, GateRow, Overview, Pane};
 use crate::tui::look::theme::Ink;
 use crate::tui::text::{Styled, width_of};
@@ -164,18 +164,35 @@ pub(super) fn deltas(canvas: &mut Canvas<'_>, desk: &Desk, places: &Layout) {
         return nothing(canvas, area, &msg!("deltas.nothing"));
     };
     canvas.pane(area, &canvas.say(&msg!("title.deltas", between = between.clone())), focused);
+    let (attempts, mut room) = (&desk.detail.attempts, inside(area));
+    if !attempts.is_empty() && room.height > 1 {
+        canvas.line(Rect { height: 1, ..room }, &score_chart(canvas, attempts, room.width));
+        (room.y, room.height) = (room.y + 1, room.height - 1);
+    }
     let mut rows: Vec<&Delta> = deltas.iter().collect();
-    if rows.len() > inside(area).height.into() && desk.editor.is_none() {
+    if rows.len() > room.height.into() && desk.editor.is_none() {
         rows.sort_by_key(|delta| delta.verdict == Verdict::Unchanged);
     }
-    canvas.list(inside(area), rows.len(), desk.delta, focused.then_some(Ink::Selected), |canvas, row, index| {
+    canvas.list(room, rows.len(), desk.delta, focused.then_some(Ink::Selected), |canvas, row, index| {
         delta_row(canvas, row, rows[index])
     });
-    let attempts = &desk.detail.attempts;
-    let mut history =
-        Styled::new(&if attempts.is_empty() { String::new() } else { canvas.say(&msg!("deltas.repairs")) }, Ink::Dim);
-    for attempt in &attempts[attempts.len().saturating_sub(usize::from(area.width / 2).saturating_sub(7))..] {
-        if attempt.kept { history.push(" ✓", Ink::Pass) } else { history.push(" ✗", Ink::Block) }
+    let step = desk.detail.step.map(|step| canvas.say(&step.message()));
+    canvas.caption(area, &Styled::new(&step.unwrap_or_default(), Ink::Dim));
+}
+
+/// The failure score at the start and after each attempt. One that was not kept is crossed.
+fn score_chart(canvas: &Canvas<'_>, attempts: &[Attempt], width: u16) -> Styled {
+    let shown = &attempts[attempts.len().saturating_sub(usize::from(width.saturating_sub(18) / 2).max(1))..];
+    let first = shown.first().map_or(0.0, |attempt| attempt.score_before);
+    let last =
+        shown.last().map_or(0.0, |attempt| if attempt.kept { attempt.score_after } else { attempt.score_before });
+    let highest = shown.iter().map(|attempt| attempt.score_after).fold(first.max(1.0), f64::max);
+    let level = |score: f64| LEVELS[(score / highest * (LEVELS.len() - 1) as f64).round() as usize % LEVELS.len()];
+    let label = format!("  {} {first:.0} ", canvas.say(&msg!("deltas.score")));
+    let mut chart = Styled::new(&label, Ink::Dim).and(level(first), Ink::Dim);
+    for attempt in shown {
+        let (mark, ink) = if attempt.kept { ("", Ink::Pass) } else { ("✗", Ink::Block) };
+        chart.push(&format!("{}{mark}", level(attempt.score_after)), ink);
     }
-    canvas.caption(area, &history);
+    chart.and(&format!(" {last:.0}"), Ink::Text)
 }

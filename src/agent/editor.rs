@@ -8,16 +8,16 @@ use super::continuing::{Asking, body_of, longest_reply, tidied};
 use super::job::Outcome;
 use super::repair::{GOALS, beside, edits_of};
 use super::session::Session;
-use crate::gate::{self, Chain, Report, Rule};
+use crate::gate::{self, Chain, Report};
 use crate::message::{Message, Result};
 use crate::model::{Finish, Reply};
 use crate::ops::agent::{self, Basis};
 use crate::ops::talk;
-use crate::plan::Actor;
 use crate::plan::edits::{self, Aim, Candidate};
 use crate::plan::goals::Goals;
 use crate::plan::guards::{self, Editing, Footprint, Guard};
 use crate::plan::prompt::Prompt;
+use crate::plan::{Actor, notation};
 use crate::prose::diff::{self, Hunk};
 use crate::prose::{Mark, TextHash};
 use crate::story::{ChapterId, Revision, Source, Status, record};
@@ -176,7 +176,7 @@ impl Bench<'_> {
             body_of(&tidied(self.chain, self.basis.id, &reply.text)?, "", self.chain.book.settings().language);
         let edit = Hunk {
             old,
-            new: diff::units(&passage).into_iter().map(|line| edits::unnumbered(line).to_owned()).collect(),
+            new: diff::units(&passage).into_iter().map(|line| notation::unnumbered(line).to_owned()).collect(),
         };
         Ok(Vec::from_iter(
             (!edit.new.is_empty() && !edits::echoes(&edit, &prompt.user, &self.basis.text)).then_some(edit),
@@ -195,7 +195,7 @@ impl Bench<'_> {
             let alone = self.chain.check_candidate(self.basis.id, &diff::apply(&self.basis.text, [&edit]))?;
             // Length and style belong to the whole take, and show when it is looked at.
             let blocks = gate::new_blocks(&self.before, &alone);
-            let block = blocks.iter().find(|block| ![Rule::Length, Rule::Style].contains(&block.rule));
+            let block = blocks.iter().find(|block| !block.rule.is_of_the_whole());
             let objection = match guards::is_masked(&edit) {
                 true => Some(msg!("guard.masked")),
                 false => block.map(|block| block.message.clone()).or_else(|| self.guard()?.objection(&edit)),

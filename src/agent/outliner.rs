@@ -1,8 +1,10 @@
 //! The outliner: writes one card, or completes one.
 
+use super::continuing::Asking;
 use super::job::Outcome;
 use super::session::{Session, TRIES};
 use crate::formats::{is_chapter_heading, title_of};
+use crate::gate::Chain;
 use crate::message::Result;
 use crate::model::{Finish, strip_fences};
 use crate::ops::agent::{self, Basis, Landed};
@@ -79,7 +81,17 @@ async fn ask_card(session: &mut Session<'_>, book: &dyn Book, id: ChapterId, not
         let mut spool = session.store.spool(&basis.revision(Source::Outliner, Status::Discarded, ""))?;
         // JSON has no scenes, which are all that a sound card can gain.
         let prompt = Prompt::card(&briefing, attempt > 1 && !expands, expands, note)?;
-        let reply = session.ask(&prompt, attempt, &mut spool, LONGEST_REPLY).await?;
+        let asking = Asking {
+            chain: &Chain::new(book),
+            briefing: &briefing,
+            prompt: &prompt,
+            attempt,
+            most_bytes: LONGEST_REPLY,
+        };
+        let reply = match prompt.shape {
+            Some(_) => session.ask(&prompt, attempt, &mut spool, LONGEST_REPLY).await?,
+            None => asking.reply(session, &mut spool, "").await?,
+        };
         let (text, asked) = decisions::split_off(&reply.text);
         let offered = card_in(&text, language);
         let card = completed(&original, &offered, !note.is_empty(), language).with_scenes_of(&offered, language);

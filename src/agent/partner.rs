@@ -66,8 +66,7 @@ async fn ask_answer(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId,
     let room = context - REPLY.min(context.percent(25)) - Tokens::of(&question.words);
     let text = book.prose_path(id).map(|path| book.read(path)).transpose()?.flatten().unwrap_or_default();
     let text = room.percent(35).tail(&text);
-    let end = book.all_prose().last().map_or(id, |(last, _)| last.next());
-    let found = search::related(book, &question.words, end, PASSAGES).unwrap_or_default();
+    let found = search::passages_for(book, &question.words, PASSAGES).unwrap_or_default();
     let found: Vec<_> = found
         .iter()
         .filter(|(chapter, _)| *chapter != id)

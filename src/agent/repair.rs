@@ -14,6 +14,7 @@ use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::edits::{self, Aim, Candidate};
 use crate::plan::goals::Goals;
 use crate::plan::ladder::{self, Band, Step};
+use crate::plan::notation;
 use crate::plan::prompt::Prompt;
 use crate::prose::Tokens;
 use crate::prose::diff::{self, Hunk};
@@ -29,7 +30,6 @@ struct Tried {
     candidate: Candidate,
     kept: bool,
     reply: String,
-    advice: String,
 }
 
 /// A blocked draft.
@@ -47,9 +47,7 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
     let (true, Step::Try { band, .. }) = (before.is_blocked(), step) else { return Ok(Landed::InPlace) };
     let mut spool = session.store.spool(&basis.revision(Source::Interrupted, Status::Discarded, ""))?;
     let tried = match edits::free_fix(chain, &basis.text, before)? {
-        Some((strategy, candidate)) => {
-            Tried { strategy, candidate, kept: true, reply: String::new(), advice: String::new() }
-        }
+        Some((strategy, candidate)) => Tried { strategy, candidate, kept: true, reply: String::new() },
         None => {
             session.journal.note(msg!(
                 "run.repairing",
@@ -67,11 +65,11 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
             tried?
         }
     };
-    let Tried { strategy, candidate, kept, reply, advice } = tried;
+    let Tried { strategy, candidate, kept, reply } = tried;
     let (scores, status) =
         ((gate::failure_score(before), candidate.score()), if kept { Status::Applied } else { Status::Discarded });
     let deltas = gate::deltas(before, &candidate.report);
-    let revision = Revision { reply, deltas, note: advice, ..basis.revision(Source::Repair, status, &candidate.text) };
+    let revision = Revision { reply, deltas, ..basis.revision(Source::Repair, status, &candidate.text) };
     let (card, bill) = (ladder::card_meaning(card.as_ref()), session.bill().to_vec());
     let landed = agent::write_repair(session.store, basis, &Repair { strategy, card, scores, revision, bill })?;
     session.settle([spool]);
@@ -129,14 +127,15 @@ impl Patient<'_> {
             (_, Finish::Cut(error)) if reply.text.trim().is_empty() => return Err(error.clone()),
             (Strategy::Rewrite, _) => self.whole(edits::with_heading_of(&basis.text, &prose()?), &reply)?,
             (Strategy::Scene, _) => {
-                let new = diff::units(&prose()?).into_iter().map(|line| edits::unnumbered(line).to_owned()).collect();
+                let new =
+                    diff::units(&prose()?).into_iter().map(|line| notation::unnumbered(line).to_owned()).collect();
                 let hunk = Hunk { old: scene, new };
                 let (candidate, kept) = self.whole(diff::apply(&basis.text, [&hunk]), &reply)?;
                 (candidate, kept && edits::is_scene(&hunk, &prompt.user, &basis.text))
             }
-            _ => self.best_of(&edits_of(chain, basis, &goals, prompt, &reply)?)?,
+            _ => self.best_of(edits_of(chain, basis, &goals, prompt, &reply)?)?,
         };
-        Ok(Tried { strategy, candidate, kept, reply: reply.text, advice: advice.to_owned() })
+        Ok(Tried { strategy, candidate, kept, reply: format!("{advice}\n\n{}", reply.text).trim().to_owned() })
     }
 
     /// Prose that was cut off is no repair, even if it stops at a full stop.
@@ -147,8 +146,10 @@ impl Patient<'_> {
     }
 
     /// The best subset of the edits. Failing that, all of them, for the author to see.
-    fn best_of(&self, edits: &[Hunk]) -> Result<(Candidate, bool)> {
+    fn best_of(&self, edits: Vec<Hunk>) -> Result<(Candidate, bool)> {
         let Self { chain, basis, before } = self;
+        let edits = edits.into_iter().map(|edit| edits::sound_part(chain, &basis.text, before, edit));
+        let edits = &edits.collect::<Result<Vec<_>>>()?;
         let all = Candidate::judged(chain, basis.id, diff::apply(&basis.text, edits))?.mended(chain)?;
         let helps = gate::is_improvement(before, &all.report);
         Ok(match edits::sift(chain, &basis.text, before, edits, Aim::Repair)? {
@@ -165,7 +166,7 @@ pub(super) fn edits_of(
     prompt: &Prompt,
     reply: &Reply,
 ) -> Result<Vec<Hunk>> {
-    let mut edits = edits::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
+    let mut edits = notation::parse(&tidied(chain, basis.id, &reply.text)?, &basis.text, &goals.targets);
     // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
     edits.pop_if(|_| reply.finish != Finish::Complete);
     edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::prose::{Gap, Phrases, Scan, Span, Token};
+use crate::prose::{Gap, Phrases, Scan, Span};
 use crate::story::{Naming, PersonId, Roster, parts};
 
 /// Stands for a hidden name. The placeholder gate blocks it, so it can't find its way into a draft.
@@ -145,14 +145,7 @@ fn is_plain_word(found: &str, name: &Name) -> bool {
 
 /// Spans that cover the whole line.
 fn sentences(line: &str) -> Vec<Span> {
-    // An opening quote belongs to the sentence after it.
-    let seam = |pair: &[Token]| {
-        let between = Span::between(pair[0].span.end, pair[1].span.start);
-        between.of(line).find([' ', '“', '「', '『']).map_or(between.end.byte(), |at| between.start.byte() + at)
-    };
-    let scan = Scan::of(line);
-    let seams = scan.tokens.windows(2).filter(|pair| pair[1].gap == Gap::Stop).map(seam);
-    let cuts: Vec<usize> = [0].into_iter().chain(seams).chain([line.len()]).collect();
+    let cuts: Vec<usize> = [0].into_iter().chain(Scan::of(line).seams(line)).chain([line.len()]).collect();
     cuts.windows(2).map(|pair| Span::new(pair[0]..pair[1])).collect()
 }
 

@@ -1,72 +1,14 @@
-//! Reads a repair reply as paragraph edits, and keeps only those that help.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Keeps only those edits that help.
 
 use super::reflow::reflows;
 use crate::gate::{self, Chain, Report};
 use crate::message::Result;
 use crate::prose::diff::{self, Hunk};
-use crate::prose::{self, LineKind, Span, narrow};
+use crate::prose::{self, LineKind, Span};
 use crate::story::{ChapterId, Strategy};
 
 /// Past this many edits only the whole set is tried, which bounds the search.
 const MOST_TO_SIFT: usize = 40;
-
-/// A paragraph's number, and whether the text goes after it rather than in its place.
-type Place = (usize, bool);
-
-/// `¶7`, `[7]`, `**¶ 7:**`, `¶7+` and the like, with what follows on the line.
-fn numbered(line: &str) -> Option<(Place, &str)> {
-    let marked =
-        line.trim_start_matches(['*', '#', '-', ' ']).strip_prefix(['¶', '[', '【'])?.trim_start_matches(['¶', ' ']);
-    let rest = marked.trim_start_matches(|c| narrow(c).is_ascii_digit());
-    let number = marked[..marked.len() - rest.len()].chars().map(narrow).collect::<String>().parse().ok()?;
-    let follows = rest.trim_start_matches([']', '】', ' ']).starts_with(['+', '＋']);
-    let rest = if follows { rest.trim_start_matches([']', '】', ' ', '+', '＋']) } else { rest };
-    let rest = rest.trim_start_matches([']', '】', ':', '：', '.', '、']);
-    Some(((number, follows), rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([':', '：']).trim()))
-}
-
-/// A line of prose without the number that a model may have put before it.
-pub fn unnumbered(line: &str) -> &str {
-    numbered(line).filter(|_| line.contains('¶')).map_or(line, |(_, text)| text)
-}
-
-/// The edits in `reply` that fall on `targets`. A reply without numbers is read as the one
-/// paragraph that was asked for, or else as the whole chapter.
-pub fn parse(reply: &str, draft: &str, targets: &BTreeSet<usize>) -> Vec<Hunk> {
-    let mut replacements = BTreeMap::<Place, Vec<String>>::new();
-    let mut current = None;
-    for line in prose::lines(reply).map(|line| line.span.of(reply)).filter(|line| !line.starts_with("```")) {
-        let text = numbered(line).map_or(line, |(place, text)| {
-            replacements.entry(place).or_default().retain(|_| place.1);
-            current = Some(place);
-            text
-        });
-        if let Some(lines) = current.and_then(|place| replacements.get_mut(&place)).filter(|_| !text.is_empty()) {
-            lines.push(text.to_owned());
-        }
-    }
-    let old = diff::units(draft);
-    if current.is_none() {
-        let new: Vec<&str> = prose::paragraphs(reply).map(|line| line.span.of(reply)).collect();
-        let is_chapter = new.iter().any(|line| old.contains(line));
-        let Some(&only) = targets.first().filter(|_| targets.len() == 1 && !is_chapter) else {
-            let asked = |hunk: &Hunk| hunk.old.clone().all(|number| targets.contains(&number));
-            return diff::hunks(draft, &with_heading_of(draft, reply)).into_iter().filter(asked).collect();
-        };
-        replacements.insert((only, false), new.into_iter().map(str::to_owned).collect());
-    }
-    let is_deletion = |lines: &[String]| matches!(lines, [word] if ["DELETE", "删除"].contains(&word.trim_matches(|c: char| !c.is_alphanumeric())));
-    let changed = replacements.into_iter().filter(|((number, _), new)| {
-        targets.contains(number) && !new.is_empty() && old.get(*number).is_some_and(|old| *new != [old.trim()])
-    });
-    let hunk = |((number, follows), new): (Place, Vec<String>)| Hunk {
-        old: number + usize::from(follows)..number + 1,
-        new: if is_deletion(&new) { Vec::new() } else { new },
-    };
-    changed.map(hunk).collect()
-}
 
 /// Whether an edit parrots the request. A weak model copies an instruction in as if it were prose.
 pub fn echoes(edit: &Hunk, request: &str, draft: &str) -> bool {
@@ -105,6 +47,19 @@ pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
     let covered =
         prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose && is_covered(line.span));
     covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
+}
+
+/// New paragraphs as far as they bring no block of their own, since what comes before a fault is
+/// still good. Whether they are too many or too few is for the sifting.
+pub fn sound_part(chain: &Chain<'_>, draft: &str, before: &Report, mut edit: Hunk) -> Result<Hunk> {
+    while edit.old.is_empty() && (2..=MOST_TO_SIFT).contains(&edit.new.len()) {
+        let alone = chain.check_candidate(before.id, &diff::apply(draft, [&edit]))?;
+        if gate::new_blocks(before, &alone).iter().all(|block| block.rule.is_of_the_whole()) {
+            break;
+        }
+        edit.new.pop();
+    }
+    Ok(edit)
 }
 
 /// A better version that takes no model to make.

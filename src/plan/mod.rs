@@ -13,6 +13,7 @@ pub mod habits;
 pub mod health;
 pub mod keeping;
 pub mod ladder;
+pub mod notation;
 mod outline;
 pub mod promises;
 pub mod prompt;

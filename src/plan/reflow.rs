@@ -2,7 +2,7 @@
 
 use crate::gate::Report;
 use crate::prose::diff::Hunk;
-use crate::prose::{self, Language, LineKind, Scan, Span, length_of};
+use crate::prose::{self, Language, LineKind, Scan, length_of};
 use crate::story::Metric;
 
 /// Ways to do it, the one that changes least first.
@@ -30,18 +30,14 @@ fn numbers(text: &str) -> Vec<usize> {
 /// Where sentences start, except within speech or emphasis and before the words that attribute it.
 fn seams(paragraph: &str) -> Vec<usize> {
     let scan = Scan::of(paragraph);
-    let sentences: Vec<_> = scan.sentences().collect();
-    let seam = |pair: &[&[prose::Token]]| {
-        let (last, next) = (pair[0].last()?.span, pair[1].first()?.span);
-        let between = Span::between(last.end, next.start).of(paragraph);
-        let at = last.end.byte() + between.find([' ', '“', '「', '『', '‘', '（', '《']).unwrap_or(between.len());
-        let spoken = scan.quotation_at(last.start);
-        let is_within = spoken.is_some_and(|speech| speech.contains(next.start));
-        let is_attribution = spoken.is_some() && scan.quotation_at(next.start).is_none();
+    let is_sound = |&at: &usize| {
+        let next = scan.tokens.partition_point(|token| token.span.start.byte() < at);
+        let [spoken, following] =
+            [next.saturating_sub(1), next].map(|place| scan.quotation_at(scan.tokens.get(place)?.span.start));
         let is_marked = ['*', '_'].iter().any(|&mark| paragraph[..at].matches(mark).count() % 2 == 1);
-        (!is_within && !is_attribution && !is_marked).then_some(at)
+        !is_marked && (spoken.is_none() || (following.is_some() && following != spoken))
     };
-    sentences.windows(2).filter_map(seam).collect()
+    scan.seams(paragraph).into_iter().filter(is_sound).collect()
 }
 
 /// Halves the longest piece that can be halved, `more` times.

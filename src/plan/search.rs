@@ -285,8 +285,23 @@ pub fn search(book: &dyn Book, query: &str, limit: usize) -> Result<(Vec<Hit>, u
     Ok((hits, exact))
 }
 
+/// The paragraphs, from anywhere in the book, that a question is most likely about.
+pub fn passages_for(book: &dyn Book, question: &str, most: usize) -> Result<Vec<(ChapterId, String)>> {
+    let pass = Pass::over(book, Matcher::new(book, question, false)?, None);
+    let mut passages = Vec::new();
+    for (_, one, window) in pass.best(1, 3, most) {
+        let text = pass.text(one)?;
+        let touched = prose::paragraphs(&text).filter(|line| line.span.overlaps(window));
+        let whole = touched.map(|line| line.span).reduce(Span::through).unwrap_or(window);
+        let passage =
+            if whole.range().len() > 4 * BLOCK { around(&text, window, 2 * BLOCK) } else { whole.of(&text).to_owned() };
+        passages.push((one.chapter, passage));
+    }
+    Ok(passages)
+}
+
 /// Passages from before a chapter that bear on `plan`, the best first and each from its own chapter.
-pub fn related(book: &dyn Book, plan: &str, before: ChapterId, most: usize) -> Result<Vec<(ChapterId, String)>> {
+pub(super) fn related(book: &dyn Book, plan: &str, before: ChapterId, most: usize) -> Result<Vec<(ChapterId, String)>> {
     const FEWEST_TERMS: u32 = 3;
     let pass = Pass::over(book, Matcher::new(book, plan, false)?, Some(before));
     let mut passages = Vec::new();

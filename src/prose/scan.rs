@@ -241,6 +241,17 @@ impl Scan {
     }
 
     /// Whether somebody speaks here. A quoted term is not speech.
+    /// The bytes of `text` at which each sentence after the first begins. An opening mark and the
+    /// space before it go with the sentence that they open.
+    pub fn seams(&self, text: &str) -> Vec<usize> {
+        let seam = |pair: &[Token]| {
+            let between = Span::between(pair[0].span.end, pair[1].span.start);
+            let opening = between.of(text).find([' ', '“', '「', '『', '‘', '（', '《']);
+            opening.map_or(between.end.byte(), |at| between.start.byte() + at)
+        };
+        self.tokens.windows(2).filter(|pair| pair[1].gap == Gap::Stop).map(seam).collect()
+    }
+
     pub fn has_dialogue(&self) -> bool {
         self.quotations.iter().any(|quotation| quotation.spoken)
     }

@@ -197,7 +197,7 @@ fn in_the_editor_takes_are_tried_in_place_and_a_selection_is_revised() {
         .shows("The rain began")
         .shows("of the wording");
     assert!(server.requests("revise").len() == 3 && server.requests("revise")[0].prompt().contains("Revise ¶6 of"));
-    terminal.press("a").shows("Applied");
+    terminal.shows("Review (3)").press("a").shows("Applied");
     assert!(book.read(CHAPTER).ends_with("The rain began.\n"));
 }
 
@@ -205,7 +205,7 @@ fn in_the_editor_takes_are_tried_in_place_and_a_selection_is_revised() {
 fn the_workstation_charts_the_repairs_gives_the_advice_and_sends_a_draft_back() {
     let (book, terminal) = crate::workstation::demo("en");
     terminal
-        .shows("score 2")
+        .shows("score 120")
         .shows("✗")
         .shows("repair made no progress")
         .press("u")

@@ -135,7 +135,7 @@ fn passing_failures_are_waited_out_as_each_server_asks() {
     let (book, server) = served("compatible", "", |request| match request.attempt {
         1 => Answer::Status("500 Oops", String::new()),
         2 => Answer::Raw(data(&[json!({ "error": { "code": "server_error", "message": "before any text" } })]), 999),
-        _ => Answer::Status("429 Slow\r\nretry-after: Wed, 01 Jan 2120 00:00:00 GMT", String::new()),
+        _ => Answer::Status("429 Slow\r\nretry-after: Mon, 01 Jan 2120 00:00:00 GMT", String::new()),
     });
     book.run("run").exits(2).says("trying again in 1 s").says("HTTP 429");
     assert_eq!(server.requests("draft").len(), 3, "a date that is years away is not waited for");

@@ -114,6 +114,7 @@ fn asking(request: &Request) -> Answer {
 fn a_question_parks_its_chapter_while_other_work_goes_on_and_is_asked_once() {
     let (book, server) = connected("en", asking);
     book.write("cast/oren.md", "# Oren\n");
+    book.write("cards/0001.md", &card("The quay", ""));
     book.write("cards/0005.md", &card("Later", "- needs: tide law"));
     let ran = book.run("run --chapters 4 --approve-cards --json").exits(1).json();
     assert_eq!(

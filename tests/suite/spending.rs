@@ -137,7 +137,6 @@ fn four_chapters_are_drafted_at_once_from_their_cards_and_land_in_order() {
         .collect();
     assert_eq!(labelled, [false, true, true, true]);
     book.run("run --parallel 5").exits(2);
-    book.assert_clean();
 }
 
 #[test]

@@ -100,7 +100,7 @@ fn any_two_versions_can_be_compared_and_one_restored() {
         .shows("{+the");
     terminal.press("B").shows("Restored").shows("(2×)");
     assert!(book.read("drafts/0007.md").contains("holes that Matthias Roe had made"));
-    terminal.press("A").shows("5. a rewrite").press(ENTER).shows("Ilse");
+    terminal.press("A").shows("5. a rewrite").press("rewrite").press(ENTER).shows("Ilse");
     terminal.press("L").shows("restore drafts/0007.md").press(ENTER).shows("Undo “restore").press(ENTER).shows("Undid");
     assert!(!book.read("drafts/0007.md").contains("Matthias"));
 }
@@ -178,7 +178,7 @@ fn without_a_model_the_way_to_connect_one_is_offered_and_works() {
     book.variables.retain(|(name, _)| !name.starts_with("INKGATE"));
     let terminal = Terminal::open(&book, 80, 24);
     terminal.shows("no card").shows("No model yet").press("r").shows("Anthropic").press("compat\r");
-    terminal.press(&format!("{}\rsk-0", server.url)).shows("****").press(ENTER).shows("HTTP 401");
+    terminal.press(&format!("{}\rsk-0", server.url)).shows("****").press(ENTER).shows("refused the key");
     assert!(!book.home().join(".config/inkgate/config.toml").exists(), "nothing is saved until it works");
     terminal.press("\rsk-1\r").shows("large").press("mock\r").shows("Card 1 waits");
     assert_eq!((server.requests("doctor").len(), &server.requests("outline")[0].body["model"]), (1, &"mock".into()));

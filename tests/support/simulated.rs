@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use inkgate::prose::{Language, Scan, Tokens, length_of};
+use inkgate::prose::{Language, Scan, Token, Tokens, length_of};
 use serde_json::json;
 
 use super::model::{Answer, Request, Server, delta};
@@ -172,7 +172,14 @@ impl Writer {
                 let (mark, new) = match () {
                     () if says("- Add ", "合计增加") => ("+", self.prose(amount / places.len())),
                     () if says("- Cut ", "合计删去") => {
-                        ("", vec![self.shortened(old, size * whole.saturating_sub(amount) / whole)])
+                        let left = self.shortened(old, size * whole.saturating_sub(amount) / whole);
+                        let tokens = Scan::of(old).tokens;
+                        let gone = &tokens[tokens.partition_point(|token| token.span.start.byte() < left.len())..];
+                        let words = |tokens: &[Token]| tokens[0].span.through(tokens[tokens.len() - 1].span).of(old);
+                        match gone.len() > 12 && !is_bad && !old.contains("{{?}}") {
+                            true => ("-", vec![format!("{} … {}", words(&gone[..6]), words(&gone[gone.len() - 6..]))]),
+                            false => ("", vec![left]),
+                        }
                     }
                     () if old.contains("{{?}}") => {
                         ("", vec![old.replace("{{?}}", self.language.pick("the boy", "小厮"))])

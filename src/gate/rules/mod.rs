@@ -131,6 +131,11 @@ impl Rule {
         )
     }
 
+    /// Whether no one passage can be blamed for it.
+    pub fn is_of_the_whole(self) -> bool {
+        matches!(self, Self::Length | Self::Style)
+    }
+
     /// Whether it holds a chapter against the rest of the story.
     pub fn is_continuity(self) -> bool {
         matches!(

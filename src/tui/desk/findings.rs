@@ -97,9 +97,8 @@ impl Desk {
                 Ink::Dim,
             ));
         }
-        let Some(report) = &self.detail.report else {
-            return self.detail.caution.clone().map(|caution| (caution, Ink::Warn));
-        };
+        let caution = || self.detail.caution.clone().map(|caution| (caution, Ink::Warn));
+        let Some(report) = &self.detail.report else { return caution() };
         let described =
             |finding: &Finding| (finding.message.clone(), if finding.blocks() { Ink::Block } else { Ink::Warn });
         match (self.finding_in_hand(), &self.detail.unlock, self.item()) {
@@ -108,8 +107,8 @@ impl Desk {
             (_, Some(unlock), _) => {
                 Some((msg!("banner.unlocked", person = &unlock.person, reason = &unlock.reason), Ink::Warn))
             }
-            _ if self.diff.is_some() => self.detail.new_blocks.first().map(described),
-            _ => report.blocks().next().map(described),
+            _ if self.diff.is_some() => self.detail.new_blocks.first().map(described).or_else(caution),
+            _ => report.blocks().next().map(described).or_else(caution),
         }
     }
 

@@ -100,7 +100,7 @@ impl Patient<'_> {
         };
         let shown =
             shown.map(|briefing| (goals_for(&briefing), briefing)).filter(|(goals, _)| !goals.targets.is_empty());
-        let scene = shown.as_ref().and_then(|(goals, _)| goals.scene()).filter(|_| idle == 0);
+        let scene = shown.as_ref().and_then(|(goals, _)| goals.scene(before)).filter(|_| idle == 0);
         let (strategy, (goals, briefing)) = match (shown, band) {
             (Some(shown), Band::Targeted) => (Strategy::Spans, shown),
             (Some(shown), Band::Afresh) if scene.is_some() => (Strategy::Scene, shown),
@@ -110,7 +110,8 @@ impl Patient<'_> {
                 (Strategy::Rewrite, (goals_for(&briefing), briefing))
             }
         };
-        let (scene, mut request) = (scene.unwrap_or_default(), json!(goals));
+        let ((scene, length), mut request) = (scene.unwrap_or_default(), json!(goals));
+        request["length"] = json!(length);
         (request["first"], request["last"]) = (json!(scene.start), json!(scene.end.saturating_sub(1)));
         let template = if strategy == Strategy::Helped { Strategy::Spans } else { strategy }.id();
         let prompt = &Prompt::briefed(&briefing, Task::Repair, template, request)?;

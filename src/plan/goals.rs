@@ -17,6 +17,8 @@ const MOST_QUOTED: usize = 12;
 #[derive(Debug, Serialize)]
 pub struct Goal {
     kind: &'static str,
+    /// Otherwise it is only advice.
+    blocks: bool,
     paragraphs: Vec<usize>,
     evidence: String,
     hint: String,
@@ -61,7 +63,15 @@ impl<'a> Numbered<'a> {
     fn goal(&self, kind: &'static str, spans: &[Span], evidence: &str) -> Goal {
         let paragraphs: BTreeSet<usize> = spans.iter().flat_map(|&span| self.under(span)).collect();
         let (paragraphs, evidence) = (paragraphs.into_iter().collect(), self.hidden.mask(evidence));
-        Goal { kind, paragraphs, evidence, hint: String::new(), least: String::new(), most: String::new() }
+        Goal {
+            kind,
+            blocks: true,
+            paragraphs,
+            evidence,
+            hint: String::new(),
+            least: String::new(),
+            most: String::new(),
+        }
     }
 
     /// A goal that quotes the text's own words.
@@ -172,15 +182,33 @@ impl Goals {
         Self { targets, protect: Vec::new(), ..goals }
     }
 
-    /// The run of paragraphs around all that fails, if that is well short of the whole chapter.
-    pub fn scene(&self) -> Option<std::ops::Range<usize>> {
+    /// The run of paragraphs that could be written afresh to mend all that fails, with the length that
+    /// it should then have. Nothing if that would be most of the chapter.
+    pub fn scene(&self, report: &Report) -> Option<(std::ops::Range<usize>, u32)> {
         const MARGIN: usize = 2;
-        let place = |target: &usize| self.draft.iter().position(|(number, _)| number == target);
-        let (first, last) = (place(self.targets.first()?)?, place(self.targets.last()?)?);
-        let (first, last) = (first.saturating_sub(MARGIN), (last + MARGIN).min(self.draft.len() - 1));
-        let is_local =
-            self.goals.iter().all(|goal| !["grow", "shrink", "raise", "lower", "voice"].contains(&goal.kind));
-        (is_local && 2 * (last + 1 - first) <= self.draft.len()).then(|| self.draft[first].0..self.draft[last].0 + 1)
+        let (length, window, paragraphs) = (report.features.length, report.window, &report.features.paragraphs);
+        let size = |run: std::ops::Range<usize>| paragraphs[run].iter().map(|paragraph| paragraph.length).sum::<u32>();
+        let margin = (window.max - window.min) / 4;
+        let is_fitting = (window.min..=window.max).contains(&length);
+        let wanted = if is_fitting { length } else { length.clamp(window.min + margin, window.max - margin) };
+        let placed = report.blocks().filter(|block| block.rule != Rule::Length).map(|block| {
+            let place = |offset| paragraphs.partition_point(|paragraph| paragraph.span.end < offset);
+            Some([
+                place(block.spans.iter().map(|span| span.start).min()?),
+                place(block.spans.iter().map(|span| span.end).max()?),
+            ])
+        });
+        let places = placed.collect::<Option<Vec<_>>>()?.concat();
+        let middle = paragraphs.len() / 2;
+        let (first, last) = (places.iter().min().unwrap_or(&middle), places.iter().max().unwrap_or(&middle));
+        let mut run = first.saturating_sub(MARGIN)..(last + MARGIN + 1).min(paragraphs.len());
+        // A passage can take twice its length, or lose a third.
+        let least = wanted.saturating_sub(length) / 2 + 3 * length.saturating_sub(wanted);
+        while size(run.clone()) < least && run.len() < paragraphs.len() {
+            run = run.start.saturating_sub(1)..(run.end + 1).min(paragraphs.len());
+        }
+        let numbers = self.draft.get(run.start)?.0..self.draft.get(run.end.checked_sub(1)?)?.0 + 1;
+        (3 * size(run.clone()) <= 2 * length).then(|| (numbers, size(run) + wanted - length))
     }
 
     fn advice(report: &Report, numbered: &Numbered<'_>, within: &BTreeSet<usize>) -> Vec<Goal> {
@@ -190,7 +218,7 @@ impl Goals {
                 Some(finding) => numbered.of_finding(&Finding { spans, ..finding.clone() }),
                 None => numbered.quoting(kind, &spans),
             };
-            Some(goal).filter(|goal| !goal.paragraphs.is_empty())
+            Some(Goal { blocks: false, ..goal }).filter(|goal| !goal.paragraphs.is_empty())
         };
         roughnesses(report).into_iter().filter_map(goal).collect()
     }
@@ -207,7 +235,7 @@ fn style_goal(report: &Report, metric: Metric, mut paragraphs: Vec<usize>) -> Go
     let band = report.band(metric);
     let kind = if band.is_some_and(|band| report.metrics.get(metric) < band.low) { "raise" } else { "lower" };
     let (least, most) = band.map(|band| (metric.format(band.low), metric.format(band.high))).unwrap_or_default();
-    Goal { kind, paragraphs, evidence: metric.id().to_owned(), hint: String::new(), least, most }
+    Goal { kind, blocks: true, paragraphs, evidence: metric.id().to_owned(), hint: String::new(), least, most }
 }
 
 /// Aims well inside the window, since models miss a bare minimum by a few words every time.
@@ -241,6 +269,7 @@ fn length_goal(report: &Report, sizes: &[Measured], attempt: usize) -> Goal {
     paragraphs.sort_unstable();
     Goal {
         kind,
+        blocks: true,
         paragraphs,
         evidence: length.to_string(),
         hint: String::new(),

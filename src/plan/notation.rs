@@ -38,7 +38,7 @@ pub fn unnumbered(line: &str) -> &str {
 }
 
 /// `paragraph` without the whole sentences that `cut` names as "first words … last words". Nothing if
-/// they are not there, or if a quotation would be left open.
+/// they are not there.
 fn without(paragraph: &str, cut: &str) -> Option<String> {
     let cut = cut.replace("...", "…");
     let ends: Vec<&str> = cut.split('…').filter(|words| words.contains(char::is_alphanumeric)).collect();
@@ -47,9 +47,20 @@ fn without(paragraph: &str, cut: &str) -> Option<String> {
     let seams = Scan::of(paragraph).seams(paragraph);
     let start = seams.iter().copied().rfind(|&seam| seam <= from).unwrap_or(0);
     let end = seams.iter().copied().find(|&seam| seam >= to).unwrap_or(paragraph.len());
-    let count = |mark: char| paragraph[start..end].matches(mark).count();
-    let is_balanced = count('“') == count('”') && count('「') == count('」') && count('"') % 2 == 0;
-    is_balanced.then(|| [&paragraph[..start], &paragraph[end..]].concat().trim().to_owned())
+    let (before, gone, after) = (&paragraph[..start], &paragraph[start..end], &paragraph[end..]);
+    // A speech that is cut into keeps its marks.
+    let (mut closing, mut opening) = (String::new(), String::new());
+    for (opens, closes) in [('“', '”'), ('「', '」'), ('"', '"')] {
+        let is_open = |text: &str| match opens == closes {
+            true => text.matches(opens).count() % 2 == 1,
+            false => text.rfind(opens) > text.rfind(closes),
+        };
+        let (was_open, stays_open) = (is_open(before), is_open(&[before, gone].concat()));
+        closing.extend((was_open && !stays_open).then_some(closes));
+        opening.extend((!was_open && stays_open && !after.is_empty()).then_some(opens));
+    }
+    let rest = after.trim_start();
+    Some([before, &closing, &after[..after.len() - rest.len()], &opening, rest].concat().trim().to_owned())
 }
 
 /// The edits in `reply` that fall on `targets`. A reply without numbers is read as the one

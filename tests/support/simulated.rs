@@ -91,6 +91,10 @@ impl Writer {
         paragraphs
     }
 
+    fn so_far(&self) -> &'static str {
+        self.language.pick("<reply_so_far>", "<已回复的部分>")
+    }
+
     fn naming(&self) -> String {
         let name = hidden_person(self.language);
         self.language.pick(format!(" It was then that {name} came in."), format!("这时{name}走了进来。"))
@@ -195,7 +199,11 @@ impl Writer {
             (false, _) => format!("¶{place}{mark} {new}"),
             (_, 0) => format!("¶{place}{mark} {new}{}", self.naming()),
             (_, 1) => format!("¶{place}{mark} {new} [TODO: {place}]"),
-            (_, 2) => format!("¶{place}{mark} {new}\n\n{}", self.copied(prompt).join("\n\n")),
+            // As in a bad rewrite, copied text takes the place of new text.
+            (_, 2) => format!(
+                "¶{place}{mark} {}",
+                self.shortened(&self.copied(prompt).join(self.language.space()), self.length(&new).max(120))
+            ),
             // The opposite of what was asked: less for more, and more for less.
             _ if mark == "+" => format!("¶{place} {}", self.shortened(draft[&place], 1)),
             _ => format!("¶{place} {}\n\n{new}", draft[&place]),
@@ -204,11 +212,7 @@ impl Writer {
     }
 
     fn scene(&mut self, prompt: &str, is_bad: bool) -> String {
-        let (places, _) = figures(prompt.lines().last().unwrap());
-        let is_in =
-            |line: &&str| line.starts_with('¶') && (places[0]..=places[places.len() - 1]).contains(&figures(line).0[0]);
-        let size = prompt.lines().filter(is_in).map(|line| self.length(line)).sum::<usize>();
-        let size = self.share(size as f64, 80, 120);
+        let size = self.share(figures(prompt.lines().last().unwrap()).1[0], 88, 112);
         self.prose(size).join("\n\n") + &if is_bad { self.naming() } else { String::new() }
     }
 
@@ -222,7 +226,7 @@ impl Writer {
     }
 
     fn reply(&mut self, request: &Request) -> String {
-        let (prompt, task) = (request.prompt(), request.task.as_str());
+        let (prompt, task) = (request.prompt().split(self.so_far()).next().unwrap().trim(), request.task.as_str());
         let record = match task {
             "ledger" => {
                 json!({ "summary": format!("The events of chapter {}.", request.chapter), "tags": [], "facts": [] })
@@ -256,7 +260,7 @@ impl Writer {
             return Answer::Status("429 Too Many Requests\r\nretry-after-ms: 5", "{}".into());
         }
         let key = (request.task.clone(), request.chapter);
-        let is_continuation = request.prompt().contains(self.language.pick("<reply_so_far>", "<已回复的部分>"));
+        let is_continuation = request.prompt().contains(self.so_far());
         let text = match self.unsaid.remove(&key).filter(|_| is_continuation) {
             // Half the time it starts again a little before the cut.
             Some((said, rest)) => {

@@ -83,6 +83,11 @@ pub struct Error {
 }
 
 impl Error {
+    /// Whether the author only has to say that they are sure.
+    pub fn wants_confirming(&self) -> bool {
+        self.message.key == "error.published"
+    }
+
     /// The line of the file that it names.
     pub fn line(&self) -> Option<u32> {
         self.message.args.iter().find_map(|(name, arg)| match arg {

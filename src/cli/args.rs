@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 
 use super::errands::{Errand, Priced};
+use super::outward::Outward;
 use super::prose::{Shelving, Tuning};
+use super::reshape::Reshape;
 use super::setup::{Connect, Prompts};
 use super::story::{Look, Ruling};
 use crate::agent::MOST_AT_ONCE;
@@ -51,7 +53,7 @@ pub enum Command {
         #[arg(long, value_parser = language)]
         language: Language,
     },
-    /// Create a book from a plain-text novel or a folder of chapters
+    /// Create a book from a .txt, .md, .docx or .epub, a folder of chapters, or another program's book
     Import(Import),
     /// Show what is next
     Status,
@@ -142,6 +144,12 @@ pub enum Command {
         #[arg(long, value_parser = |id: &str| Channel::from_id(id).ok_or("no such channel"))]
         granted_from: Option<Channel>,
     },
+    /// Serve the book to another agent over the Model Context Protocol, on stdio
+    Mcp,
+    #[command(flatten)]
+    Outward(Outward),
+    #[command(flatten)]
+    Reshape(Reshape),
     #[command(flatten)]
     Look(Look),
     #[command(flatten)]
@@ -169,7 +177,20 @@ pub struct OneRevision {
 #[derive(Debug, Args)]
 pub struct Import {
     pub source: PathBuf,
-    pub dir: PathBuf,
+    #[arg(required_unless_present_any = ["append", "dry_run"])]
+    pub dir: Option<PathBuf>,
+    /// Add its new chapters to a book that has begun: DIR, or the one that you are in
+    #[arg(long)]
+    pub append: bool,
+    /// Only lines that match this regular expression head chapters
+    #[arg(long, value_name = "REGEX")]
+    pub pattern: Option<String>,
+    /// These lines head chapters too, as in 120,4500
+    #[arg(long, value_name = "LINES", value_delimiter = ',')]
+    pub split_at: Vec<usize>,
+    /// The headings on these lines are only text
+    #[arg(long, value_name = "LINES", value_delimiter = ',')]
+    pub join_at: Vec<usize>,
     /// Show the split, and create nothing
     #[arg(long)]
     pub dry_run: bool,

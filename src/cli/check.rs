@@ -112,6 +112,11 @@ pub(super) fn chapter_json<'a>(out: &Output, report: &'a Report) -> ChapterJson<
     }
 }
 
+/// One report as `check --json` gives it.
+pub(super) fn report_json(out: &Output, report: &Report) -> serde_json::Value {
+    json!(chapter_json(out, report))
+}
+
 /// `path:line: severity rule: message`, which editors can jump to.
 pub(super) fn finding_line(out: &Output, file: &str, finding: &Finding) -> String {
     let severity = out.words.say(&Message::named("severity", finding.severity.id()));

@@ -6,9 +6,12 @@ mod create;
 mod decide;
 mod diff;
 mod errands;
+mod mcp;
 mod output;
+mod outward;
 mod prose;
 mod report;
+mod reshape;
 mod run;
 mod setup;
 mod sheet;
@@ -58,15 +61,16 @@ impl Context<'_> {
 fn output(json: bool) -> Output {
     // A broken config file is reported by whatever needs it, and must not stop the rest.
     let config = Folders::find().and_then(|folders| Config::load(&folders)).unwrap_or_default();
-    Output { words: Catalogue::of(config.language()), json }
+    Output { words: Catalogue::of(config.language()), json, kept: None }
 }
 
 /// `author` is absent when a script runs a command without `--yes`.
 pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
+    let sure = author.map(Author::sure);
     let context = Context {
         book: invocation.book.as_deref().unwrap_or(Path::new(".")),
         out: output(invocation.json),
-        author,
+        author: if invocation.yes { sure.as_ref() } else { author },
         yes: invocation.yes,
     };
     let next = match &invocation.command {
@@ -75,7 +79,13 @@ pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
         }
         None => Ok(Next::Workstation(context.book.to_owned())),
         Some(Command::Demo { dir, language }) => create::demo(&context, dir.as_deref(), *language),
-        Some(command) => dispatch(&context, command).map(Next::Exit),
+        Some(command) => match dispatch(&context, command) {
+            Err(error) if error.wants_confirming() && context.out.confirms(&error.message) => {
+                dispatch(&Context { author: sure.as_ref(), out: output(invocation.json), ..context }, command)
+                    .map(Next::Exit)
+            }
+            outcome => outcome.map(Next::Exit),
+        },
     };
     next.unwrap_or_else(|error| {
         context.out.document(&json!({ "error": context.out.error_json(&error) }));
@@ -107,6 +117,9 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Connect(connect) => setup::connect(context, connect),
         Command::Prompts(prompts) => setup::prompts(context, prompts),
         Command::Job { granted_from } => run::background(context, granted_from.is_some()),
+        Command::Mcp => mcp::serve(context.store()?),
+        Command::Outward(command) => outward::run(context, command),
+        Command::Reshape(command) => reshape::run(context, command),
         Command::Look(look) => sheet::show(context, &look.topic()),
         Command::Library(shelving) => prose::library(context, shelving),
         Command::Errand(errand) => run::errand(context, errand),

@@ -1,5 +1,6 @@
 //! The only way that a command prints, so nothing reaches the terminal unescaped.
 
+use std::cell::RefCell;
 use std::io::{IsTerminal, Write};
 
 use serde::Serialize;
@@ -24,6 +25,8 @@ impl From<&Error> for Exit {
 pub struct Output {
     pub words: &'static Catalogue,
     pub json: bool,
+    /// When this is there, the document is kept in it and not printed.
+    pub kept: Option<RefCell<Value>>,
 }
 
 // Failed writes are ignored: a closed pipe or terminal is no reason to stop or to complain.
@@ -59,6 +62,12 @@ impl Output {
         answer
     }
 
+    /// False if nobody is there to ask.
+    pub fn confirms(&self, question: &Message) -> bool {
+        let answer = self.ask(&crate::msg!("estimate.confirm", question = question.clone()));
+        answer.is_some_and(|answer| answer.starts_with(['y', 'Y', 'ｙ', 'Ｙ', '是', '好']))
+    }
+
     /// A message, with its next step on a line below.
     pub fn explain(&self, message: &Message) -> String {
         let next = self.words.next_step(message, Entrance::CommandLine).map(|next| format!("\n  {next}"));
@@ -70,7 +79,9 @@ impl Output {
     }
 
     pub fn document(&self, document: &impl Serialize) {
-        if self.json {
+        if let Some(kept) = &self.kept {
+            kept.replace(json!(document));
+        } else if self.json {
             writeln!(std::io::stdout(), "{}", escape_json(&serde_json::to_string(document).unwrap_or_default())).ok();
         }
     }

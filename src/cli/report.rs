@@ -10,6 +10,7 @@ use crate::msg;
 use crate::ops::{inspect, undo};
 use crate::plan::briefing::Cut;
 use crate::plan::queue::Entry;
+use crate::plan::serial::Serial;
 use crate::plan::{self, Cursor, health, reviewing, upkeep};
 use crate::present::{Entrance, local_time};
 use crate::store::{Lane, Logged};
@@ -37,6 +38,8 @@ pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
         proposals = proposals.len()
     ));
     out.tell(&if running { msg!("status.running") } else { cursor.reason.clone() });
+    let serial = Serial::of(book)?;
+    serial.message().iter().for_each(|stock| out.tell(stock));
     inspect::unnumbered(book)?.iter().for_each(|path| out.aside(&out.explain(&msg!("error.unnumbered", path = path))));
     let (stale, faults) = (upkeep::behind(book)?, health::faults(book));
     if !stale.is_empty() {
@@ -50,6 +53,7 @@ pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
         "accepted": accepted, "drafts": drafts, "pending_cards": cards, "proposals": proposals,
         "stale_ledgers": stale, "without_ledger": upkeep::unread(book).len(), "jobs": jobs,
         "errors": faults.iter().map(|(_, fault)| out.error_json(fault)).collect::<Vec<_>>(),
+        "published": serial.published.len(), "stock": serial.stock.len(),
         "unreviewed": reviewing::unreviewed(book)?,
     }));
     Ok(Exit::Done)

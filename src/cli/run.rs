@@ -73,12 +73,14 @@ fn launch(context: &Context<'_>, store: &Store, job: Job, priced: &Priced) -> Re
     }
     let asks = quote.needs_consent(&order.job) && !context.yes;
     if asks || priced.detach {
-        out.aside(&out.explain(&quote.message()));
+        if !asks || !std::io::stdin().is_terminal() {
+            out.aside(&out.explain(&quote.message()));
+        }
         Models::for_book(&store.settings()?, &folders)
             .map(drop)
             .or_else(|error| if quote.free.is_empty() { Err(error) } else { Ok(()) })?;
     }
-    if asks && !is_confirmed(out) {
+    if asks && !out.confirms(&quote.message()) {
         return Err(refused!("error.unconfirmed"));
     } else if !priced.detach {
         return start(context, store, &order, figures);
@@ -87,10 +89,6 @@ fn launch(context: &Context<'_>, store: &Store, job: Job, priced: &Priced) -> Re
     out.tell(&msg!("run.detached", process = id.to_string()));
     out.document(&json!({ "detached": true, "process": id, "estimate": figures }));
     Ok(Exit::Done)
-}
-
-fn is_confirmed(out: &Output) -> bool {
-    out.ask(&msg!("estimate.confirm")).is_some_and(|answer| answer.starts_with(['y', 'Y', 'ｙ', 'Ｙ', '是', '好']))
 }
 
 fn start(context: &Context<'_>, store: &Store, order: &Order, estimate: Value) -> Result<Exit> {

@@ -229,7 +229,7 @@ impl Record {
     }
 }
 
-fn range(text: &str) -> Result<(u32, u32), &'static str> {
+pub(super) fn range(text: &str) -> Result<(u32, u32), &'static str> {
     let all = numbers(&text.replace(['–', '—'], "-")).unwrap_or_default();
     let ends = all.first().zip(all.last()).filter(|(first, last)| *last - *first + 1 == all.len());
     ends.map(|(&first, &last)| (first as u32, last as u32)).ok_or("give a chapter or a range, such as 12 or 11-13")

@@ -50,10 +50,22 @@ impl Default for Interface {
     }
 }
 
+/// Shell commands that are given the text on stdin.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Speech {
+    pub speak: Option<String>,
+    /// Writes the file that `$INKGATE_AUDIO` names.
+    pub record: Option<String>,
+    /// That file's ending.
+    pub format: Option<String>,
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub ui: Interface,
+    pub speech: Speech,
     profiles: BTreeMap<String, profile::Profile>,
     roles: BTreeMap<Role, String>,
     thinking: BTreeMap<Role, Thinking>,

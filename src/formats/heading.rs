@@ -151,3 +151,28 @@ pub fn following_heading(previous: Option<&str>, id: ChapterId, title: &str, lan
     };
     if title.is_empty() { label } else { format!("{label}{separator}{title}") }
 }
+
+/// The heading with `to` in place of its number, if that is `from`.
+pub fn renumbered(heading: &str, from: u32, to: u32) -> Option<String> {
+    let Some(Heading::Numbered(form, _, _)) =
+        read(heading).filter(|read| matches!(read, Heading::Numbered(_, number, _) if *number == from))
+    else {
+        return None;
+    };
+    let plain: String = heading.chars().map(narrow).collect();
+    let (at, numerals, rest) = plain.char_indices().find_map(|(at, _)| {
+        let (number, numerals, rest) = numerals::leading(&plain[at..])?;
+        let opens = !plain[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+        let closes = if let Form::Counted(unit) = form { rest.trim_start().starts_with(unit) } else { true };
+        (number == from && opens && closes).then_some((at, numerals, rest))
+    })?;
+    let (before, after) = (plain[..at].chars().count(), plain.chars().count() - rest.chars().count());
+    Some(
+        heading
+            .chars()
+            .take(before)
+            .chain(numerals::write(to, numerals).chars())
+            .chain(heading.chars().skip(after))
+            .collect(),
+    )
+}

@@ -43,18 +43,27 @@ pub fn split(text: &[&str], headings: &[Option<Heading>]) -> Split {
     let lines = Lines { text, headings, prose_before };
     let chains = lines.candidates().into_iter().map(|(form, all)| {
         let all = lines.without_contents(all);
-        (form, longest_chain(&all, form), all)
+        let chain = longest_chain(&all, form);
+        (lines.weight(form, &chain), chain, all)
     });
-    let Some((_, chain, all)) = chains
-        .filter(|(form, chain, _)| lines.weight(*form, chain) > 0)
-        .rev()
-        .max_by_key(|(form, chain, _)| lines.weight(*form, chain))
+    let Some((_, chain, all)) = chains.filter(|(weight, ..)| *weight > 0).rev().max_by_key(|(weight, ..)| *weight)
     else {
         return Split { starts: Vec::new(), doubts: Vec::new() };
     };
     let mut split = lines.number(&chain, &all);
     lines.add_lettered(&mut split, &all);
     split
+}
+
+/// Numbers for headings in order, from `first`. Prologues and the like take letters.
+pub fn counted(headings: impl Iterator<Item = Option<Heading>>, first: u32) -> Vec<ChapterId> {
+    let mut last = ChapterId::numbered(first.saturating_sub(1));
+    let next = |heading| {
+        let is_extra = matches!(heading, Some(Heading::Opener | Heading::Later));
+        last = last.next_lettered().filter(|_| is_extra).unwrap_or(last.next());
+        last
+    };
+    headings.map(next).collect()
 }
 
 impl Lines<'_> {

@@ -28,18 +28,28 @@ pub fn read(path: &Path, label: Option<&str>) -> Result<Decoded> {
     {
         return Err(failed!("error.too_large", path = path, limit = LARGEST >> 20));
     }
+    decode(path, &bytes, label)
+}
+
+/// A file in any encoding that a manuscript may have.
+pub fn text_of(path: &Path) -> Result<String> {
+    read(path, None).map(|decoded| decoded.text)
+}
+
+/// `path` is only for messages.
+pub fn decode(path: &Path, bytes: &[u8], label: Option<&str>) -> Result<Decoded> {
     let encoding = match label {
         Some(label) => {
             Encoding::for_label(label.as_bytes()).ok_or_else(|| failed!("error.encoding_label", label = label))?
         }
         None => {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            let end = bytes.len().min(Encoding::ascii_valid_up_to(&bytes) + SAMPLE);
+            let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE);
             detector.feed(&bytes[..end], end == bytes.len());
             detector.guess(None, Utf8Detection::Allow)
         }
     };
-    let (text, encoding, damaged) = encoding.decode(&bytes);
+    let (text, encoding, damaged) = encoding.decode(bytes);
     let lost = if damaged { text.matches(char::REPLACEMENT_CHARACTER).count() } else { 0 };
     if text.matches('\0').count() * 1000 > text.len() {
         return Err(failed!("error.not_text", path = path));

@@ -1,16 +1,17 @@
 //! New books: empty, imported, or cloned from another as a template.
 
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 use rayon::prelude::*;
 
-use crate::formats::Manuscript;
+use crate::formats::{Manuscript, Unit};
 use crate::message::{Message, Result};
 use crate::prose::{self, Language};
-use crate::store::{Act, Operation, Store};
-use crate::story::{Book, BookPath, Folder, Import, Profile, Window, record};
+use crate::store::{Act, Operation, Progress, Store};
+use crate::story::{Book, BookPath, ChapterId, Folder, Import, Profile, Window, record};
 use crate::{failed, msg};
 
 static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets/templates");
@@ -54,9 +55,21 @@ pub(super) fn checked_title(title: &str) -> Result<&str> {
 }
 
 /// Makes a book of `files`, with an id of its own.
-pub fn from_files(folder: &Path, mut files: Files, act: Act) -> Result<Store> {
+pub fn from_files(folder: &Path, files: Files, act: Act) -> Result<Store> {
+    make(folder, files, Vec::new(), act, &|_, _| {})
+}
+
+/// `others` take the place of any of `files` that have their paths.
+fn make(
+    folder: &Path,
+    mut files: Files,
+    others: Vec<(BookPath, Vec<u8>)>,
+    act: Act,
+    progress: Progress<'_>,
+) -> Result<Store> {
     edit_settings(&mut files, &["id"], format!("{:016x}", RandomState::new().hash_one(folder)))?;
-    Store::create(folder, &files, &Operation::new(act, []))
+    let all: BTreeMap<_, _> = files.into_iter().map(|(path, text)| (path, text.into())).chain(others).collect();
+    Store::create(folder, &all.into_iter().collect::<Vec<_>>(), &Operation::new(act, []), progress)
 }
 
 pub fn new(folder: &Path, title: &str, language: Language) -> Result<Store> {
@@ -103,8 +116,21 @@ pub fn window_of(lengths: &[u32], language: Language) -> Window {
     }
 }
 
-pub fn import(source: &Path, manuscript: Manuscript, window: Window, folder: &Path) -> Result<Store> {
-    let mut files = template(manuscript.language, &manuscript.title, window)?;
+/// A chapter's file, and that of its asides if it has any.
+pub(super) fn files_of(id: ChapterId, unit: Unit) -> impl Iterator<Item = (BookPath, String)> {
+    [(BookPath::numbered(Folder::Chapters, id), unit.text), (BookPath::asides(id), unit.asides)]
+        .into_iter()
+        .filter(|(_, text)| !text.is_empty())
+}
+
+pub fn import(
+    source: &Path,
+    manuscript: Manuscript,
+    window: Window,
+    folder: &Path,
+    progress: Progress<'_>,
+) -> Result<Store> {
+    let mut files = template(manuscript.language, &manuscript.title, manuscript.window.unwrap_or(window))?;
     if let Some(last) = manuscript.chapters.last() {
         let source = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
         files.push((
@@ -117,9 +143,8 @@ pub fn import(source: &Path, manuscript: Manuscript, window: Window, folder: &Pa
             .into_iter()
             .filter(|(_, text)| !text.is_empty()),
     );
-    files
-        .extend(manuscript.chapters.into_iter().map(|unit| (BookPath::numbered(Folder::Chapters, unit.id), unit.text)));
-    let store = from_files(folder, files, Act::Import)?;
+    files.extend(manuscript.chapters.into_iter().flat_map(|unit| files_of(unit.id, unit)));
+    let store = make(folder, files, manuscript.files, Act::Import, progress)?;
     // Fills the cache now, so that the first look at the book is as quick as any other.
     store.snapshot()?.written();
     Ok(store)

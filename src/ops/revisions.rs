@@ -38,6 +38,17 @@ pub fn propose(store: &Store, id: ChapterId, text: &str, note: &str) -> Result<R
     })
 }
 
+/// Proposes a character's new name in every file that has the old.
+pub fn rename(store: &Store, old: &str, new: &str) -> Result<(RevisionId, usize)> {
+    store.transact(Actor::Proposer, |transaction| {
+        let changes = crate::plan::renaming::changes(transaction.book(), old, new)?;
+        let (count, note) = (changes.len(), format!("{old} → {new}"));
+        let filed =
+            transaction.file(&Revision { note, ..Revision::of_all(Source::Renaming, Status::Open, changes) })?;
+        Ok((Operation::new(Act::Propose, []).of(filed), (filed, count)))
+    })
+}
+
 fn open(book: &dyn Book, id: RevisionId) -> Result<Revision> {
     Some(book.revision(id)?)
         .filter(|revision| revision.status == Status::Open)

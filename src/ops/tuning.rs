@@ -95,12 +95,16 @@ pub fn pin(store: &Store, author: &Author, ids: &[ChapterId], pinned: bool) -> R
         }
         let others = book.settings().pins.iter().filter(|id| !ids.is_empty() && !ids.contains(id));
         let pins: BTreeSet<ChapterId> = others.chain(ids.iter().filter(|_| pinned)).copied().collect();
-        let value =
-            |id: &ChapterId| if id.is_lettered() { Value::from(id.to_string()) } else { i64::from(id.number()).into() };
-        let operation = set(transaction, ["style", "pin"], pins.iter().map(value).collect::<Array>())?;
+        let operation = set_pins(transaction, &pins)?;
         let listed = ChapterId::ranges(&pins.iter().copied().collect::<Vec<_>>());
         Ok((operation, if pins.is_empty() { msg!("done.unpinned") } else { msg!("done.pinned", chapters = listed) }))
     })
+}
+
+pub(super) fn set_pins(transaction: &mut Transaction<'_>, pins: &BTreeSet<ChapterId>) -> Result<Operation> {
+    let value =
+        |id: &ChapterId| if id.is_lettered() { Value::from(id.to_string()) } else { i64::from(id.number()).into() };
+    set(transaction, ["style", "pin"], pins.iter().map(value).collect::<Array>())
 }
 
 /// Keeps passages from all over a text as samples of the style that is wanted.

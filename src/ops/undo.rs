@@ -36,13 +36,20 @@ pub fn target(store: &Store, prefix: Option<&str>) -> Result<Logged> {
 pub fn undo(store: &Store, author: &Author, prefix: Option<&str>) -> Result<Logged> {
     store.transact(Actor::Author(author), |transaction| {
         let entry = target(store, prefix)?;
-        for change in store.changes(entry.id)? {
+        let moves = entry.operation.as_ref().map(|done| done.moves.reversed()).unwrap_or_default();
+        let _idle = (!moves.is_empty()).then(|| store.lock_all_runs()).transpose()?;
+        let later = store.log(|log| {
+            log.take_while(|later| later.id != entry.id).filter_map(|later| later.operation).collect::<Vec<_>>()
+        })?;
+        for mut change in store.changes(entry.id)? {
+            change.path = later.iter().rev().fold(change.path, |path, done| done.moves.path(&path));
             let reverted = revert(&change, transaction.bytes(&change.path)?);
             let reverted = reverted
                 .ok_or_else(|| refused!("error.undo_conflict", operation = entry.describe(), path = &change.path))?;
             transaction.set(change.path, reverted);
         }
-        let detail = Operation { undoes: Some(entry.id), ..Operation::new(Act::Undo, []) }.detail(&entry.subject);
+        let detail =
+            Operation { undoes: Some(entry.id), moves, ..Operation::new(Act::Undo, []) }.detail(&entry.subject);
         Ok((detail, entry))
     })
 }

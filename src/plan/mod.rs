@@ -19,13 +19,15 @@ pub mod promises;
 pub mod prompt;
 pub mod queue;
 mod reflow;
+pub mod renaming;
 pub mod reviewing;
 mod scope;
 pub mod search;
+pub mod serial;
 pub mod spending;
 pub mod stages;
 pub mod upkeep;
 
 pub use cursor::{Action, Awaited, Cursor, cards_to_plan, first_unwritten, missing_lore, pending_cards};
 pub use draft::{Draft, Standing, ending_before, unlock_of};
-pub use scope::{Actor, may_write};
+pub use scope::{Actor, may_change_published, may_write};

@@ -1,12 +1,14 @@
 //! Who may write what. The store asks before every write.
 
+use std::collections::BTreeMap;
+
 use super::ladder::{self, Step};
 use crate::message::Result;
 use crate::prose::TextHash;
 use crate::refused;
 use crate::story::{
     Approval, Author, Book, BookPath, CardGrant, Channel, ChapterId, Character, Decision, DecisionId, Folder, Profile,
-    Reading, Recap, Revision, RevisionId, Shifts, Source, Status, Stretch, Talk, Work, record,
+    Publication, Reading, Recap, Revision, RevisionId, Shifts, Source, Status, Stretch, Talk, Work, record,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -48,6 +50,24 @@ impl Actor<'_> {
             _ => None,
         }
     }
+}
+
+/// An author who has not yet said so is asked before readers' text changes under them.
+pub fn may_change_published(
+    book: &dyn Book,
+    actor: Actor<'_>,
+    changes: &BTreeMap<BookPath, Option<Vec<u8>>>,
+) -> Result<()> {
+    let mut changed = Vec::new();
+    for (path, after) in changes.iter().filter(|_| matches!(actor, Actor::Author(author) if !author.is_sure())) {
+        if let Some((Folder::Chapters, id)) = path.chapter()
+            && book.read(&Publication::path(id))?.is_some()
+        {
+            let after = after.as_deref().map(|bytes| TextHash::of(&String::from_utf8_lossy(bytes)));
+            changed.extend((book.read(path)?.map(|now| TextHash::of(&now)) != after).then_some(id));
+        }
+    }
+    if changed.is_empty() { Ok(()) } else { Err(refused!("error.published", chapters = ChapterId::ranges(&changed))) }
 }
 
 /// `after` is what the file would hold.

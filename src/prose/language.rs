@@ -2,7 +2,9 @@ use crate::message::Message;
 use crate::prose::{is_ideograph, narrow};
 
 crate::named_enum! {
+    #[derive(Default)]
     pub enum Language {
+        #[default]
         English = "en",
         Chinese = "zh",
     }

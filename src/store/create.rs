@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
@@ -15,6 +16,8 @@ use crate::story::{BookPath, Folder};
 /// Folders that an author can drop files into.
 const FOLDERS: [&str; 3] = ["cast", "world", "notes"];
 
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
 impl Store {
     /// Refuses a folder that holds anything, so that nothing of the user's can be overwritten.
     pub fn check_vacant(folder: &Path) -> Result<()> {
@@ -22,17 +25,29 @@ impl Store {
         if entries.next().is_some() { Err(failed!("error.not_empty", path = folder)) } else { Ok(()) }
     }
 
-    pub fn create(folder: &Path, files: &[(BookPath, String)], operation: &Operation) -> Result<Self> {
+    /// `progress` is told how many of how many files are written. A failure leaves nothing behind.
+    pub fn create(
+        folder: &Path,
+        files: &[(BookPath, Vec<u8>)],
+        operation: &Operation,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         Self::check_vacant(folder)?;
         files.iter().try_for_each(|(path, text)| disk::check_size(path, text.len() as u64))?;
+        let existed = folder.exists();
         fs::create_dir_all(folder).at(folder)?;
         let root = folder.canonicalize().at(folder)?;
-        fill(&root, files, operation)?;
+        fill(&root, files, operation, progress).inspect_err(|_| {
+            for path in fs::read_dir(&root).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
+            }
+            (!existed).then(|| fs::remove_dir(&root).ok());
+        })?;
         Ok(Self::at(root))
     }
 }
 
-fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Result<()> {
+fn fill(root: &Path, files: &[(BookPath, Vec<u8>)], operation: &Operation, progress: Progress<'_>) -> Result<()> {
     let place = Place::own(root);
     place.init_if_missing()?;
     let folders =
@@ -45,19 +60,21 @@ fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Res
     {
         fs::create_dir_all(&folder).at(&folder)?;
     }
-    let write = |path: &BookPath, text: &str| {
+    let write = |path: &BookPath, text: &[u8]| {
         let place = root.join(path.as_str());
         fs::write(&place, text).at(&place)
     };
     // Without book.toml the folder is no book, so writing it last makes creation all or nothing.
     let is_settings = |path: &BookPath| *path == BookPath::settings();
-    let store_share = |share: &'_ [(BookPath, String)]| -> Result<Vec<_>> {
+    let written = AtomicUsize::new(0);
+    let store_share = |share: &'_ [(BookPath, Vec<u8>)]| -> Result<Vec<_>> {
         let git = Git::open(&place)?;
-        let store = |(path, text): &(BookPath, String)| {
-            if is_settings(path) { Ok(()) } else { write(path, text) }
-                .and_then(|()| git.store_blob(Some(text.as_bytes())))
+        let store = |(path, text): &(BookPath, Vec<u8>)| {
+            if is_settings(path) { Ok(()) } else { write(path, text) }.and_then(|()| git.store_blob(Some(text)))
         };
-        share.iter().map(store).collect()
+        let blobs = share.iter().map(store).collect();
+        progress(written.fetch_add(share.len(), Ordering::Relaxed) + share.len(), files.len());
+        blobs
     };
     let blobs = files.par_chunks(64).map(store_share).collect::<Result<Vec<_>>>()?;
     let updates: Vec<_> = files.iter().map(|(path, _)| path).zip(blobs.into_iter().flatten()).collect();
@@ -66,7 +83,7 @@ fn fill(root: &Path, files: &[(BookPath, String)], operation: &Operation) -> Res
     git.update_index(&updates)?;
     sync_everything(root)?;
     for (path, text) in files.iter().filter(|(path, _)| is_settings(path)) {
-        disk::write_synced(&root.join(path.as_str()), text.as_bytes())?;
+        disk::write_synced(&root.join(path.as_str()), text)?;
     }
     disk::sync_folder(root)
 }

@@ -107,12 +107,23 @@ impl Store {
     /// The texts that the first of `paths` to exist has had, newest first.
     pub fn versions(&self, paths: &[BookPath], most: usize) -> Result<Vec<Version>> {
         let Some(git) = self.git()? else { return Ok(Vec::new()) };
-        let mut found: Vec<(Oid, &BookPath, Commit<'_>)> = Vec::new();
+        let (mut found, mut paths) = (Vec::<(Oid, BookPath, Commit<'_>)>::new(), paths.to_vec());
         for commit in ancestry(&git)? {
             let tree = commit.tree()?;
-            let Some((blob, path)) = paths.iter().find_map(|path| Some((git.blob_in(&tree, path)?, path))) else {
-                continue;
-            };
+            let here = paths.iter().find_map(|path| Some((git.blob_in(&tree, path)?, path.clone())));
+            if let Some(moves) = Logged::of(&commit).operation.map(|done| done.moves).filter(|moves| !moves.is_empty())
+            {
+                let back = moves.reversed();
+                // A number that another chapter gave up here had no text of this one's before.
+                paths = paths
+                    .iter()
+                    .map(|path| back.path(path))
+                    .zip(&paths)
+                    .filter(|(earlier, path)| moves.path(earlier) == **path)
+                    .map(|(earlier, _)| earlier)
+                    .collect();
+            }
+            let Some((blob, path)) = here else { continue };
             // The oldest commit with a text is the one that made it.
             found.pop_if(|(last, ..)| *last == blob);
             if found.len() == most {
@@ -120,7 +131,7 @@ impl Store {
             }
             found.push((blob, path, commit));
         }
-        let version = |(blob, path, commit): &(Oid, &BookPath, Commit<'_>)| {
+        let version = |(blob, path, commit): &(Oid, BookPath, Commit<'_>)| {
             Ok(Version {
                 commit: Logged::of(commit),
                 text: disk::decode(path, git.read_blob(Some(*blob))?.unwrap_or_default())?,

@@ -78,6 +78,11 @@ impl Store {
             .map_err(|holder| refused!("error.already_running", process = holder))
     }
 
+    /// Keeps every job out, for work that changes chapters' numbers.
+    pub fn lock_all_runs(&self) -> Result<Vec<RunLock>> {
+        Lane::ALL.iter().map(|&lane| self.lock_run(lane).map_err(|_| refused!("error.jobs_going"))).collect()
+    }
+
     pub fn is_running(&self, lane: Lane) -> bool {
         File::open(self.state_file(&lane.file("lock")))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))

@@ -18,6 +18,7 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use create::Progress;
 pub use disk::{LARGEST_TEXT, read_outside};
 pub use edit::{Edit, Saved};
 pub use history::{FileChange, Logged, Version};

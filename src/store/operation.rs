@@ -6,7 +6,7 @@ use git2::Oid;
 
 use crate::message::{Arg, Message};
 use crate::plan::Actor;
-use crate::story::{ChapterId, RevisionId};
+use crate::story::{ChapterId, Moves, RevisionId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct CommitId(pub(super) Oid);
@@ -78,6 +78,14 @@ crate::named_enum! {
         Waive = "waive",
         /// A change to the checks' settings.
         Tune = "tune",
+        Insert = "insert",
+        Split = "split",
+        Merge = "merge",
+        Move = "move",
+        Delete = "delete",
+        /// Chapters or lore brought into a book that has begun.
+        Append = "append",
+        Publish = "publish",
         Edit = "edit",
         Undo = "undo",
     }
@@ -89,6 +97,7 @@ pub struct Operation {
     pub chapters: Vec<ChapterId>,
     pub revisions: Vec<RevisionId>,
     pub undoes: Option<CommitId>,
+    pub moves: Moves,
     /// A path, or a few words on one line.
     pub detail: String,
 }
@@ -99,6 +108,7 @@ const ACTION: &str = "Inkgate-Action";
 const CHAPTER: &str = "Inkgate-Chapter";
 const REVISION: &str = "Inkgate-Revision";
 const UNDOES: &str = "Inkgate-Undoes";
+const MOVED: &str = "Inkgate-Moved";
 const DETAIL: &str = "Inkgate-Detail";
 
 impl Operation {
@@ -108,6 +118,7 @@ impl Operation {
             chapters: chapters.into_iter().collect(),
             revisions: Vec::new(),
             undoes: None,
+            moves: Moves::default(),
             detail: String::new(),
         }
     }
@@ -141,6 +152,7 @@ impl Operation {
         trailers.extend(self.chapters.iter().map(|id| (CHAPTER, id.to_string())));
         trailers.extend(self.revisions.iter().map(|id| (REVISION, id.to_string())));
         trailers.extend(self.undoes.map(|id| (UNDOES, id.to_string())));
+        trailers.extend((!self.moves.is_empty()).then(|| (MOVED, self.moves.to_string())));
         trailers.extend((!self.detail.is_empty()).then(|| (DETAIL, self.detail.clone())));
         let trailers: Vec<_> = trailers.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
         format!("{}\n\n{}", format!("{} {}", self.act.id(), self.objects().join(" ")).trim(), trailers.concat())
@@ -154,6 +166,7 @@ impl Operation {
             chapters: all(CHAPTER).filter_map(|id| id.parse().ok()).collect(),
             revisions: all(REVISION).filter_map(|id| id.parse().ok()).collect(),
             undoes: all(UNDOES).find_map(|id| id.parse().ok()).map(CommitId),
+            moves: all(MOVED).next().map(Moves::parse).unwrap_or_default(),
             detail: all(DETAIL).next().unwrap_or_default().to_owned(),
         })
     }

@@ -14,7 +14,7 @@ use super::intent::{Intent, Planned};
 use super::lock::{WriteLock, wait_for};
 use super::{Act, Operation, Store, Transaction};
 use crate::message::{AtPath, ErrorKind, Result};
-use crate::plan::{Actor, may_write};
+use crate::plan::{Actor, may_change_published, may_write};
 use crate::story::{BookPath, RevisionId};
 use crate::{failed, refused};
 
@@ -88,6 +88,7 @@ impl Store {
             let snapshot = self.snapshot()?.pinning();
             let mut transaction = Transaction::new(&snapshot);
             let (operation, value) = work(&mut transaction)?;
+            may_change_published(&snapshot, actor, &transaction.changes)?;
             let mut touched = Vec::new();
             for (path, after) in &transaction.changes {
                 if let Err(refusal) = may_write(&snapshot, actor, path, after.as_deref()) {

@@ -12,12 +12,23 @@ crate::named_enum! {
 #[derive(Debug, Clone)]
 pub struct Author {
     channel: Channel,
+    is_sure: bool,
 }
 
 impl Author {
     /// Only `main.rs` may call this, which `clippy.toml` enforces.
     pub fn claim(channel: Channel) -> Self {
-        Self { channel }
+        Self { channel, is_sure: false }
+    }
+
+    /// The same author, having agreed that published chapters may change.
+    #[must_use]
+    pub fn sure(&self) -> Self {
+        Self { is_sure: true, ..*self }
+    }
+
+    pub fn is_sure(&self) -> bool {
+        self.is_sure
     }
 
     pub fn channel(&self) -> Channel {

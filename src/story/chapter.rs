@@ -27,6 +27,11 @@ impl ChapterId {
         self.number
     }
 
+    #[must_use]
+    pub fn with_number(self, number: u32) -> Self {
+        Self { number, ..self }
+    }
+
     pub fn is_lettered(self) -> bool {
         self.letter.is_some()
     }

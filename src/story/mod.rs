@@ -11,6 +11,7 @@ mod house;
 pub mod ledger;
 mod measure;
 mod memory;
+mod moves;
 mod path;
 mod platform;
 mod profile;
@@ -37,13 +38,15 @@ pub use form::without_comments;
 pub use house::{HouseRule, Within};
 pub use measure::{Band, Delta, Metric, Verdict};
 pub use memory::{Filed, Freshness, Memory, Open, Page, Step, Track, fallen, regulars, slot_of};
+pub use moves::{Moves, NUMBERED_FOLDERS};
 pub use path::{BookPath, is_text_file};
 pub use platform::{Expectation, Level, Measure, Platform};
 pub use profile::{Character, Label, Lore, Pace, Profile};
 pub use reading::{Ground, Lens, Point, Reading};
 pub use recap::{Recap, Stretch};
 pub use review::{
-    Approval, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Scope, Shift, Shifts, Skip, Skips, Stage,
+    Approval, Exemption, Exemptions, FindingId, Import, Origin, Provenance, Publication, Scope, Shift, Shifts, Skip,
+    Skips, Stage,
 };
 pub use revision::{Briefed, Change, Revision, RevisionId, Source, Status};
 pub use roster::{Naming, Person, PersonId, Roster, parts};

@@ -16,6 +16,7 @@ pub fn is_text_file(name: &str) -> bool {
 
 impl BookPath {
     pub const LEDGERS: &str = "ledger";
+    pub const ASIDES: &str = "notes/chapters";
 
     pub fn settings() -> Self {
         Self("book.toml".into())
@@ -60,6 +61,17 @@ impl BookPath {
     /// Where a new file for this chapter goes.
     pub fn numbered(folder: Folder, id: ChapterId) -> Self {
         Self(format!("{}/{}.md", folder.id(), id.stem()))
+    }
+
+    /// The author's note to a chapter, and any site's text that came with it.
+    pub fn asides(id: ChapterId) -> Self {
+        Self(format!("{}/{}.md", Self::ASIDES, id.stem()))
+    }
+
+    /// The chapter that this file belongs to, whatever kind of file it is.
+    pub fn numbered_for(&self) -> Option<ChapterId> {
+        ChapterId::from_stem(self.stem())
+            .filter(|_| super::NUMBERED_FOLDERS.contains(&self.folder()) && (self.is_text() || self.is_toml()))
     }
 
     pub fn of_ledger(id: ChapterId) -> Self {

@@ -167,3 +167,19 @@ pub struct Import {
     pub encoding: String,
     pub last: ChapterId,
 }
+
+/// Readers have this chapter.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Publication {
+    /// The text that they were given.
+    pub text: TextHash,
+    pub at: Timestamp,
+}
+
+impl Publication {
+    pub const FOLDER: &str = "review/published";
+
+    pub fn path(id: ChapterId) -> BookPath {
+        BookPath::review("published", &id.stem())
+    }
+}

@@ -77,6 +77,11 @@ crate::named_enum! {
         Reviewer = "reviewer",
         /// A draft of a batch, which waits for the chapters before it.
         Ahead = "ahead",
+        /// An earlier version that came with an imported book.
+        Imported = "imported",
+        Renaming = "renaming",
+        /// A chapter that was deleted, or what was left over when two were merged.
+        Removed = "removed",
         Rejected = "rejected",
         Interrupted = "interrupted",
         /// Another program's save, which ours would have overwritten.

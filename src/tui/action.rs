@@ -13,6 +13,7 @@ crate::named_enum! {
         Story = "story",
         Prose = "prose",
         Look = "look",
+        Book = "book",
         Shelf = "shelf",
         Typing = "typing",
         General = "general",
@@ -140,6 +141,24 @@ actions! {
         HeatMap = "heat_map",
         Log = "log",
         Doctor = "doctor",
+    }
+    Book {
+        Publish = "publish",
+        Export = "export",
+        Backup = "backup",
+        ReadAloud = "read_aloud",
+        ReadNext = "read_next",
+        StopReading = "stop_reading",
+        RecordAudio = "record_audio",
+        InsertChapter = "insert_chapter",
+        SplitChapter = "split_chapter",
+        MergeChapter = "merge_chapter",
+        MoveChapter = "move_chapter",
+        DeleteChapter = "delete_chapter",
+        RenameCharacter = "rename_character",
+        ImportChapters = "import_chapters",
+        ImportLorebook = "import_lorebook",
+        ExportLorebook = "export_lorebook",
     }
     Shelf {
         NewBook = "new_book",

@@ -5,6 +5,7 @@ mod app;
 mod commands;
 mod connect;
 mod desk;
+mod importing;
 mod look;
 mod overlay;
 mod runtime;

@@ -13,11 +13,10 @@ use super::shell::Shell;
 use super::text::Styled;
 use super::view::layout;
 use crate::agent::demo;
-use crate::formats::Manuscript;
-use crate::message::{AtPath, Message, Result};
+use crate::message::{Message, Result};
 use crate::ops::create;
 use crate::ops::shelf::{self, Listed};
-use crate::prose::{self, Language};
+use crate::prose::Language;
 use crate::store::Store;
 use crate::{failed, msg};
 
@@ -117,7 +116,7 @@ pub fn act(app: &mut App, action: Action) {
     let (author, folders, language) = (shell.author.clone(), shell.folders.clone(), shell.look.words.language);
     match (action, shelf.book().cloned()) {
         (Action::NewBook, _) => ask_new(shell),
-        (Action::ImportBook, _) => ask_import(shell),
+        (Action::ImportBook, _) => super::importing::ask_source(shell, None),
         (Action::Demo, _) => shell
             .perform(move || demo::open(&demo::usual_folder(&folders, language), language, &author), App::open_book),
         (Action::Filter, _) => shelf.type_text(""),
@@ -146,7 +145,7 @@ pub fn act(app: &mut App, action: Action) {
 }
 
 /// The folder that was typed, or else one named after the title.
-fn folder_for(title: &str, field: &Field) -> Result<PathBuf> {
+pub(super) fn folder_for(title: &str, field: &Field) -> Result<PathBuf> {
     let words = title
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -158,7 +157,7 @@ fn folder_for(title: &str, field: &Field) -> Result<PathBuf> {
     Store::check_vacant(&folder).map(|()| folder)
 }
 
-fn title_and_folder(shell: &Shell, title: &str) -> Vec<Field> {
+pub(super) fn title_and_folder(shell: &Shell, title: &str) -> Vec<Field> {
     vec![Field::text(shell.say(&msg!("form.title")), title), Field::text(shell.say(&msg!("form.folder")), "")]
 }
 
@@ -180,65 +179,6 @@ fn ask_new(shell: &mut Shell) {
             let (title, language) = (fields[0].value().to_owned(), Language::ALL[fields[1].chosen]);
             let folder = folder_for(&title, &fields[2])?;
             app.shell.perform(move || create::new(&folder, &title, language), App::open_book);
-            Ok(())
-        },
-    );
-}
-
-fn ask_import(shell: &mut Shell) {
-    let fields =
-        vec![Field::text(shell.say(&msg!("form.source")), ""), Field::text(shell.say(&msg!("form.encoding")), "")];
-    Form::open(
-        shell,
-        &Action::ImportBook.description(),
-        about(shell, &msg!("form.source_about")),
-        fields,
-        |app, fields| {
-            let (source, encoding) =
-                (fields[0].path()?, Some(fields[1].value().to_owned()).filter(|label| !label.is_empty()));
-            source.metadata().at(&source)?;
-            let read = move || {
-                Manuscript::read(&source, encoding.as_deref())
-                    .map(|manuscript| (source, create::lengths(&manuscript), manuscript))
-            };
-            app.shell.perform(read, |app, (source, lengths, manuscript)| {
-                confirm_import(&mut app.shell, source, &lengths, manuscript)
-            });
-            Ok(())
-        },
-    );
-}
-
-fn confirm_import(shell: &mut Shell, source: PathBuf, lengths: &[u32], manuscript: Manuscript) {
-    const DOUBTS_SHOWN: usize = 4;
-    let mut preview = Styled::default();
-    preview.line(&shell.say(&create::summary(&manuscript, lengths)), Ink::Heading);
-    for unit in manuscript.chapters.first().into_iter().chain(manuscript.chapters.iter().skip(1).last()) {
-        preview.line(
-            &format!("{:>4}  {}", unit.id, prose::excerpt(prose::heading(&unit.text).unwrap_or_default(), 50)),
-            Ink::Text,
-        );
-    }
-    manuscript
-        .doubts
-        .iter()
-        .take(DOUBTS_SHOWN)
-        .for_each(|doubt| preview.line(&format!("! {}", shell.say(doubt)), Ink::Warn));
-    if manuscript.doubts.len() > DOUBTS_SHOWN {
-        preview.line(&shell.say(&msg!("form.more_doubts", count = manuscript.doubts.len() - DOUBTS_SHOWN)), Ink::Warn);
-    }
-    preview.append(&about(shell, &msg!("form.folder_about")));
-    let window = create::window_of(lengths, manuscript.language);
-    Form::open(
-        shell,
-        &Action::ImportBook.description(),
-        preview,
-        title_and_folder(shell, &manuscript.title),
-        move |app, fields| {
-            let (source, titled) =
-                (source.clone(), Manuscript { title: fields[0].value().to_owned(), ..manuscript.clone() });
-            let folder = folder_for(&titled.title, &fields[1])?;
-            app.shell.perform(move || create::import(&source, titled, window, &folder), App::open_book);
             Ok(())
         },
     );

@@ -1,5 +1,7 @@
 //! Plain-text novels as people keep them.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::support::prose::{chinese, english};
@@ -18,6 +20,14 @@ pub fn whole_text(book: &Sandbox) -> String {
     names.sort();
     let chapters: String = names.iter().map(|name| book.read(&format!("chapters/{name}"))).collect();
     book.read("front.md") + &chapters + &book.read("notes/back-matter.md")
+}
+
+/// How often each character stands in the story and in what was set aside from it.
+pub fn tally(text: &str) -> BTreeMap<char, usize> {
+    letters(text).chars().fold(BTreeMap::new(), |mut counts, letter| {
+        *counts.entry(letter).or_default() += 1;
+        counts
+    })
 }
 
 /// Imports `source`, and checks that every character of it is in the book, in order.

@@ -101,7 +101,7 @@ pub fn prompt(book: &dyn Book, id: ChapterId, part: &str, context: Tokens, doubt
     Ok(Prompt::plain(book, id, Task::Ledger, "ledger", request)?.shaped(shape()))
 }
 
-fn shape() -> Shape {
+pub fn shape() -> Shape {
     use Shape::{Number, Object, OneOf, Text, YesOrNo};
     let entries = |mut fields: Vec<(&'static str, Shape)>, most| {
         // The quotation comes first, so that the entry is made from it and not the other way round.

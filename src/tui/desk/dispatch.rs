@@ -10,6 +10,8 @@ impl Desk {
     pub fn applies(&self, action: Action) -> bool {
         if action.group() == Group::Assist {
             return self.assist_applies(action);
+        } else if action.group() == Group::Book {
+            return self.book_applies(action);
         } else if let Some(editor) = &self.editor {
             return self.applies_while_editing(editor, action);
         }
@@ -55,6 +57,7 @@ impl Desk {
             Action::Stop => self.stop_run(shell),
             Action::Spending => self.open_sheet(shell, Topic::Spending(None)),
             _ if action.group() == Group::Assist => self.assist(shell, action),
+            _ if action.group() == Group::Book => self.outward(shell, action),
             _ if self.editor.is_some() => self.act_in_editor(shell, action),
             Action::GoToNext => self.go_to_next(shell),
             _ if action.group() == Group::Review => self.review(shell, action),

@@ -3,12 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use super::editor::{Editor, Target};
+use super::story::confirm;
 use super::{Desk, Pane, Subject, View};
 use crate::formats::following_heading;
 use crate::message::Result;
 use crate::prose::Offset;
 use crate::store::Edit;
-use crate::story::{BookPath, Field as CardField, Folder, Label, Profile};
+use crate::story::{BookPath, ChapterId, Field as CardField, Folder, Label, Profile};
 use crate::tui::action::{Action, Group};
 use crate::tui::app::App;
 use crate::tui::look::theme::Ink;
@@ -31,6 +32,18 @@ impl Desk {
     }
 
     pub(super) fn start_editing(&mut self, shell: &mut Shell, action: Action) {
+        let published =
+            |id: &ChapterId| self.overview.as_ref().is_some_and(|overview| overview.serial.published.contains(id));
+        match self.detail.path.as_ref().and_then(BookPath::prose).filter(published) {
+            Some(id) if matches!(action, Action::Edit | Action::EditOutside) => {
+                let question = msg!("error.published", chapters = id);
+                confirm(shell, &msg!("title.published"), &question, move |desk, shell| desk.open_editor(shell, action));
+            }
+            _ => self.open_editor(shell, action),
+        }
+    }
+
+    fn open_editor(&mut self, shell: &mut Shell, action: Action) {
         match (action, self.detail.path.clone(), &self.subject) {
             (Action::Edit, Some(path), _) => {
                 let at = if self.detail.text.is_some() && path != BookPath::premise() {

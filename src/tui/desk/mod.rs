@@ -11,10 +11,12 @@ mod findings;
 mod history;
 mod jobs;
 mod live;
+mod outward;
 mod overview;
 mod place;
 mod pointer;
 mod prose;
+mod reshape;
 mod review;
 mod saving;
 mod search;
@@ -103,6 +105,8 @@ pub struct Desk {
     /// Where Esc goes back to.
     trail: Vec<(Subject, Spot, Pane)>,
     last_search: String,
+    /// The chapter that is being read aloud.
+    reading: Option<outward::Listening>,
     pub today: Today,
     /// The list that the author came to the large pane from.
     list: Pane,
@@ -155,6 +159,7 @@ impl Desk {
             seek: None,
             trail: Vec::new(),
             last_search: String::new(),
+            reading: None,
             today: place.today,
             list: Pane::Queue,
             jumped: None,

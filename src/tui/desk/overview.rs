@@ -7,6 +7,7 @@ use crate::gate::{Chain, Metrics, Report, Severity};
 use crate::message::{Error, Result};
 use crate::ops::inspect;
 use crate::plan::queue::{self, Entry, Item};
+use crate::plan::serial::Serial;
 use crate::plan::{self, Cursor};
 use crate::story::{BookPath, ChapterId, Folder, Lore, Metric, Recap, Settings};
 
@@ -57,6 +58,7 @@ pub struct Overview {
     /// The accepted chapters' length.
     pub length: u64,
     pub has_premise: bool,
+    pub serial: Serial,
     /// How many chapters the keeper has never read.
     pub unread: usize,
     /// Approved cards, and those of them that no person approved.
@@ -122,6 +124,7 @@ impl Overview {
             faults: reports.into_iter().filter_map(Result::err).chain(unnumbered).collect(),
             has_premise: !book.document(&BookPath::premise()).unwrap_or_default().is_empty(),
             unread: plan::upkeep::unread(book).len(),
+            serial: Serial::of(book)?,
             next_unwritten,
             queue,
             files,

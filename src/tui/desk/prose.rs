@@ -22,7 +22,7 @@ use crate::tui::text::Styled;
 fn setting(
     label: String,
     is_on: bool,
-    change: impl FnOnce(&Store, &Author) -> Result<Message> + Send + 'static,
+    change: impl FnOnce(&Store, &Author) -> Result<Message> + Clone + Send + 'static,
 ) -> Choice {
     let mark = if is_on { "✓" } else { "" };
     Choice::new(label, mark.to_owned(), move |app| app.on_desk(|desk, shell| desk.decide(shell, change)))
@@ -148,7 +148,7 @@ impl Desk {
     }
 }
 
-fn ask_file(
+pub(super) fn ask_file(
     shell: &mut Shell,
     action: Action,
     about: &Message,

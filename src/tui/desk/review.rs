@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::story::confirm;
 use super::{Desk, Pane, Subject, View};
 use crate::gate::Finding;
 use crate::message::{Message, Result};
@@ -76,20 +77,39 @@ impl Desk {
     pub(super) fn decide(
         &self,
         shell: &mut Shell,
-        work: impl FnOnce(&Store, &Author) -> Result<Message> + Send + 'static,
+        work: impl FnOnce(&Store, &Author) -> Result<Message> + Clone + Send + 'static,
     ) {
-        let (store, author) = (self.store.clone(), shell.author.clone());
-        shell.perform(
-            move || work(&store, &author),
-            |app, done| {
+        self.decide_as(shell, shell.author.clone(), work);
+    }
+
+    /// One that would change a published chapter is asked about, and then done again.
+    fn decide_as(
+        &self,
+        shell: &mut Shell,
+        author: Author,
+        work: impl FnOnce(&Store, &Author) -> Result<Message> + Clone + Send + 'static,
+    ) {
+        let (store, again) = (self.store.clone(), work.clone());
+        let attempt = move || match work(&store, &author) {
+            Err(error) if !error.wants_confirming() => Err(error),
+            outcome => Ok(outcome),
+        };
+        shell.perform(attempt, |app, outcome| match outcome {
+            Ok(done) => {
                 app.shell.tell(&done);
-                let undo = app.hint(Action::Undo).map(|key| app.shell.say(&msg!("toast.undo", key = key)));
+                let undo = app
+                    .hint(Action::Undo)
+                    .filter(|_| done.key != "done.undone")
+                    .map(|key| app.shell.say(&msg!("toast.undo", key = key)));
                 if let Some((toast, undo)) = app.shell.toast.as_mut().zip(undo) {
                     toast.push(&format!("  {undo}"), Ink::Dim);
                 }
                 app.on_desk(Self::refresh);
-            },
-        );
+            }
+            Err(error) => confirm(&mut app.shell, &msg!("title.published"), &error.message, move |desk, shell| {
+                desk.decide_as(shell, shell.author.sure(), again.clone());
+            }),
+        });
     }
 
     pub(super) fn review(&mut self, shell: &mut Shell, action: Action) {
@@ -129,14 +149,9 @@ impl Desk {
     }
 
     pub(super) fn undo(&self, shell: &mut Shell, id: Option<String>) {
-        let (store, author) = (self.store.clone(), shell.author.clone());
-        shell.perform(
-            move || undo::undo(&store, &author, id.as_deref()),
-            |app, entry| {
-                app.shell.tell(&msg!("done.undone", operation = entry.describe()));
-                app.on_desk(Self::refresh);
-            },
-        );
+        self.decide(shell, move |store, author| {
+            undo::undo(store, author, id.as_deref()).map(|entry| msg!("done.undone", operation = entry.describe()))
+        });
     }
 
     fn mark(&mut self, shell: &mut Shell, all: bool) {

@@ -198,6 +198,18 @@ impl Desk {
     }
 }
 
+pub(super) fn confirm(
+    shell: &mut Shell,
+    title: &Message,
+    question: &Message,
+    then: impl Fn(&mut Desk, &mut Shell) + 'static,
+) {
+    Form::open(shell, title, Styled::new(&shell.say(question), Ink::Text), Vec::new(), move |app, _| {
+        app.on_desk(&then);
+        Ok(())
+    });
+}
+
 /// A form of one field.
 pub(super) fn ask_line(
     shell: &mut Shell,

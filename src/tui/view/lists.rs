@@ -42,6 +42,7 @@ pub(super) fn cursor(canvas: &mut Canvas<'_>, desk: &Desk, places: &Layout) {
         |canvas, row, index| {
             let chapter = &overview.chapters[index];
             let (glyph, ink) = glyph(chapter);
+            let glyph = if glyph == "✓" && overview.serial.published.contains(&chapter.id) { "↑" } else { glyph };
             let title = if chapter.stage == Stage::Unplanned {
                 canvas.say(&msg!("list.unplanned"))
             } else {
@@ -53,13 +54,15 @@ pub(super) fn cursor(canvas: &mut Canvas<'_>, desk: &Desk, places: &Layout) {
             canvas.line(row, &line.and(&title, if chapter.metrics.is_some() { Ink::Text } else { Ink::Dim }));
         },
     );
-    canvas.caption(
-        area,
-        &Styled::new(
-            &format!("{} {}", grouped(overview.length), canvas.say(&overview.settings.language.unit())),
-            Ink::Dim,
+    let caption = match overview.serial.published.is_empty() {
+        true => format!("{} {}", grouped(overview.length), canvas.say(&overview.settings.language.unit())),
+        false => format!(
+            "{} · {}",
+            grouped(overview.length),
+            canvas.say(&msg!("list.stock", count = overview.serial.stock.len()))
         ),
-    );
+    };
+    canvas.caption(area, &Styled::new(&caption, Ink::Dim));
 }
 
 pub(super) fn queue(canvas: &mut Canvas<'_>, desk: &Desk, places: &Layout) {

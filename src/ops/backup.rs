@@ -1,0 +1,60 @@
+//! Pushes the book with the user's own git, which knows their keys and hosts.
+
+use std::process::{Command, Stdio};
+
+use crate::message::{Message, Result};
+use crate::plan::Actor;
+use crate::store::{Act, Operation, Store};
+use crate::story::{Author, BookPath};
+use crate::{failed, msg, prose};
+
+const REMOTE: &str = "backup";
+
+/// Without `may_prompt`, a password that git would ask for is an error.
+fn git(store: &Store, arguments: &[&str], may_prompt: bool) -> Result<String> {
+    let mut command = Command::new("git");
+    // The folder may have come from someone else, with commands in its own git settings.
+    command.args(["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never"]);
+    command.args(arguments).current_dir(store.root()).stdin(Stdio::null());
+    if !may_prompt {
+        command.envs([("GIT_TERMINAL_PROMPT", "0"), ("SSH_ASKPASS", "false"), ("SSH_ASKPASS_REQUIRE", "force")]);
+    }
+    let output = command.output().map_err(|cause| failed!("error.no_git", cause = cause.to_string()))?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(failed!(
+            "error.backup",
+            said = prose::excerpt(&String::from_utf8_lossy(&output.stderr).replace('\n', " "), 400)
+        )),
+    }
+}
+
+/// Commits what the author has left uncommitted, and pushes the branch. An address is remembered
+/// for next time, once it has worked.
+pub fn push(store: &Store, _: &Author, target: Option<&str>, may_prompt: bool) -> Result<Message> {
+    store.prepare()?;
+    let local = git(store, &["config", "--local", "--includes", "--name-only", "--list"], false)?;
+    let commands = ["sshcommand", "askpass", "gitproxy", "helper", "receivepack", "vcs", "clean", "process", "program"];
+    if let Some(key) = local.lines().find(|key| key.rsplit('.').next().is_some_and(|last| commands.contains(&last))) {
+        return Err(failed!("error.backup_command", key = key));
+    }
+    let remotes = git(store, &["remote"], false)?;
+    let known = |name: &&str| remotes.lines().any(|remote| remote == *name);
+    let target = target.or([REMOTE, "origin"].into_iter().find(known)).ok_or_else(|| failed!("error.no_remote"))?;
+    let loose = git(store, &["ls-files", "-z", "--modified", "--others", "--exclude-standard"], false)?;
+    let loose: Vec<BookPath> = loose.split('\0').filter_map(|path| path.parse().ok()).collect();
+    let (text, other): (Vec<_>, Vec<_>) = loose.into_iter().partition(|path| path.is_text() || path.is_toml());
+    store.transact(Actor::Store, |transaction| {
+        text.iter().for_each(|path| transaction.include(path.clone()));
+        Ok((Operation::new(Act::Capture, []), ()))
+    })?;
+    git(store, &["push", "--", target, "HEAD"], may_prompt)?;
+    if !known(&target) {
+        git(store, &["remote", if known(&REMOTE) { "set-url" } else { "add" }, "--", REMOTE, target], false)?;
+    }
+    let target = crate::config::Endpoint::shown(target);
+    Ok(match other.is_empty() {
+        true => msg!("done.backed_up", target = target),
+        false => msg!("done.partly_backed_up", target = target, paths = other.iter().take(5).collect::<Vec<_>>()),
+    })
+}

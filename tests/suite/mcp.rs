@@ -1,0 +1,90 @@
+//! Another agent at work on the book, over stdio.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::BINARY;
+use crate::support::prose::{card, chapter};
+use crate::support::sandbox::Sandbox;
+use crate::support::terminal::Terminal;
+
+struct Client(Child, BufReader<ChildStdout>);
+
+impl Client {
+    fn of(book: &Sandbox) -> Self {
+        let mut child = book.command(BINARY, &book.book, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let replies = BufReader::new(child.stdout.take().unwrap());
+        let mut client = Self(child, replies);
+        client.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }));
+        client.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        client
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.0.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
+        let mut line = String::new();
+        self.1.read_line(&mut line).unwrap();
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    fn call(&mut self, name: &str, arguments: Value) -> Result<Value, String> {
+        let result = self.ask("tools/call", json!({ "name": name, "arguments": arguments }));
+        let text = result["content"][0]["text"].as_str().unwrap();
+        if result["isError"] == true { Err(text.to_owned()) } else { Ok(serde_json::from_str(text).unwrap()) }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.0.wait().ok();
+    }
+}
+
+#[test]
+fn what_it_submits_meets_the_gates_and_shows_in_the_workstation() {
+    let book = Sandbox::with_book("en");
+    let (terminal, mut client) = (Terminal::open(&book, 120, 30), Client::of(&book));
+    let draft = |ending: &str| json!({ "chapter": 1, "text": chapter(1, ending) });
+    client.call("submit_card", json!({ "chapter": 1, "text": card("Night tide", "- forbid: kraken") })).unwrap();
+    assert!(client.call("submit_draft", draft("It ended.")).unwrap_err().contains("turn"), "the card is not approved");
+    book.run("approve 1").exits(0);
+    assert_eq!(client.call("submit_draft", draft("The kraken rose.")).unwrap()["blocked"], true);
+    assert_eq!(client.call("submit_draft", draft("The heron rose.")).unwrap()["blocked"], false);
+    terminal.shows("1 draft");
+    book.run("accept 1").exits(0);
+    assert!(client.call("submit_draft", draft("The gull rose.")).is_err());
+    assert!(client.call("propose", draft("The gull rose.")).unwrap()["id"].is_string());
+    assert!(book.read("chapters/0001.md").contains("heron"));
+    client.call("submit_entry", json!({ "kind": "cast", "name": "Edda", "text": "She rows." })).unwrap();
+    book.run("cast").says("pending");
+}
+
+#[test]
+fn it_has_nothing_that_is_the_authors() {
+    let book = Sandbox::with_book("en");
+    book.write("notes/secret.md", "Mine.");
+    let mut client = Client::of(&book);
+    let listed = client.ask("tools/list", json!({}));
+    let writing = listed["tools"].as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] != true);
+    let names: Vec<_> = writing.map(|tool| tool["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["submit_card", "submit_draft", "submit_ledger", "submit_entry", "propose"]);
+    for path in ["notes/secret.md", "../book/notes/secret.md", "cast/../notes/secret.md"] {
+        assert!(client.call("read", json!({ "path": path })).is_err(), "{path}");
+    }
+}
+
+#[test]
+fn drafts_that_never_improve_trip_the_breaker() {
+    let book = Sandbox::with_book("en");
+    book.approved_card(1, "- forbid: kraken");
+    let mut client = Client::of(&book);
+    let draft = |attempt: usize| json!({ "chapter": 1, "text": chapter(1, &format!("The kraken rose {attempt} times.")) });
+    assert!((0..10).any(|attempt| client.call("submit_draft", draft(attempt)).is_err()));
+    assert!(client.call("submit_draft", json!({ "chapter": 1, "text": chapter(1, "It ended.") })).is_err());
+}

@@ -57,7 +57,8 @@ impl Asking<'_> {
                 }
             };
             // A dropped connection says nothing of whether the model has more to write.
-            fruitless += usize::from(round > 0 && text.len() < so_far.len() + PROGRESS && !matches!(finish, Finish::Cut(_)));
+            fruitless +=
+                usize::from(round > 0 && text.len() < so_far.len() + PROGRESS && !matches!(finish, Finish::Cut(_)));
             if let Some(spooled) = text.strip_prefix(begun).filter(|_| has_begun) {
                 spool.rewrite(spooled)?;
             }

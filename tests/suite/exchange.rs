@@ -21,11 +21,19 @@ fn every_format_gives_back_the_chapters_that_went_out() {
     let awkward = "If a < b && b > c, <i>then</i> &amp; 2 * 3 = 6, snake_case, `tick`, [note](x) and C:\\dir.\n\n\
                    She *meant* it, and **said** so.\n\n* * *\n\n- 1. not a list\n\nChapter 9 was never written.";
     for (language, titles, body) in [
-        ("en", ["Chapter 1: Q&A <live>", "The *bare* title_", "Chapter 3 # three"], english as fn(u64, usize) -> String),
+        (
+            "en",
+            ["Chapter 1: Q&A <live>", "The *bare* title_", "Chapter 3 # three"],
+            english as fn(u64, usize) -> String,
+        ),
         ("zh", ["第一章 甲&乙<丙>", "无号*之*题", "第三章 ［潮］"], chinese),
     ] {
         let book = Sandbox::with_book(language);
-        let chapters: Vec<_> = titles.iter().zip(1..).map(|(title, seed)| format!("# {title}\n\n{}\n\n{awkward}\n", body(seed, 150))).collect();
+        let chapters: Vec<_> = titles
+            .iter()
+            .zip(1..)
+            .map(|(title, seed)| format!("# {title}\n\n{}\n\n{awkward}\n", body(seed, 150)))
+            .collect();
         chapters.iter().zip(1..).for_each(|(text, number)| book.write(&format!("chapters/000{number}.md"), text));
         for format in ["md", "txt", "epub", "docx"] {
             book.run(&format!("export --out ../out.{format}")).exits(0).says("3 chapters");
@@ -42,7 +50,12 @@ fn every_format_gives_back_the_chapters_that_went_out() {
 #[test]
 fn an_export_takes_a_range_and_replaces_nothing_unasked() {
     let book = Sandbox::with_book("en");
-    (1..=3).for_each(|number| book.write(&format!("chapters/000{number}.md"), &format!("# Chapter {number}\n\nText {number}. <!-- mine -->\n")));
+    (1..=3).for_each(|number| {
+        book.write(
+            &format!("chapters/000{number}.md"),
+            &format!("# Chapter {number}\n\nText {number}. <!-- mine -->\n"),
+        )
+    });
     book.run("export --out ../part.txt --chapters 2-3").exits(0);
     let part = book.read("../part.txt");
     assert!(part.contains("Text 3.") && !part.contains("Text 1.") && !part.contains("mine"), "{part}");
@@ -56,10 +69,17 @@ fn an_export_takes_a_range_and_replaces_nothing_unasked() {
 #[test]
 fn a_word_file_is_read_by_its_styles_and_its_deleted_text_is_not() {
     let book = Sandbox::empty();
-    let heading = |title: &str| format!(r#"<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>{title}</w:t></w:r></w:p>"#);
+    let heading =
+        |title: &str| format!(r#"<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:r><w:t>{title}</w:t></w:r></w:p>"#);
     let body = r#"<w:p><w:r><w:t xml:space="preserve">She </w:t></w:r><w:del><w:r><w:delText>never </w:delText></w:r></w:del><w:r><w:rPr><w:i/></w:rPr><w:t>rowed</w:t></w:r><w:r><w:t>.</w:t></w:r></w:p>"#;
-    let document = format!(r#"<w:document xmlns:w="w"><w:body>{}{body}{}{body}</w:body></w:document>"#, heading("Ebb"), heading("Flood"));
-    zipped(&book, "novel.docx", &[("word/document.xml", &document)]);
+    let document = format!(
+        r#"<w:document xmlns:w="w"><w:body>{}{body}{}{body}</w:body></w:document>"#,
+        heading("Ebb"),
+        heading("Flood")
+    );
+    let styles =
+        r#"<w:styles xmlns:w="w"><w:style w:styleId="Heading1"><w:name w:val="heading 1"/></w:style></w:styles>"#;
+    zipped(&book, "novel.docx", &[("word/document.xml", &document), ("word/styles.xml", styles)]);
     book.at_home(&["import", "novel.docx", "book"]).exits(0);
     assert_eq!(book.read("chapters/0002.md"), "# Flood\n\nShe *rowed*.\n");
 }
@@ -112,7 +132,9 @@ fn the_author_corrects_a_split() {
 #[test]
 fn a_longer_copy_adds_only_its_new_chapters() {
     let book = Sandbox::empty();
-    let novel = |last: u64| (1..=last).map(|number| format!("Chapter {number}\n{}\n\n", english(number, 120))).collect::<String>();
+    let novel = |last: u64| {
+        (1..=last).map(|number| format!("Chapter {number}\n{}\n\n", english(number, 120))).collect::<String>()
+    };
     book.write_home("short.txt", &novel(2));
     book.write_home("long.txt", &novel(4));
     book.at_home(&["import", "short.txt", "book"]).exits(0);
@@ -152,7 +174,8 @@ fn a_novel_agent_book_brings_its_drafts_cards_and_world() {
 #[test]
 fn a_novel_forge_book_brings_its_versions_contracts_ledgers_and_proposals() {
     let (old, now) = (chinese(1, 150), chinese(2, 150));
-    let index = json!({ "title": "低潮", "chapters": { "1": { "title": "渡口", "path": "../../正文/第1章-渡口-v2.md" } } });
+    let index =
+        json!({ "title": "低潮", "chapters": { "1": { "title": "渡口", "path": "../../正文/第1章-渡口-v2.md" } } });
     let proposal = json!({ "id": "p1", "status": "pending", "chapter": 1, "baseVersion": 2, "content": format!("{now}\n\n她回了头。") });
     let book = import_folder(&[
         ("novel.json", &index.to_string()),
@@ -163,11 +186,22 @@ fn a_novel_forge_book_brings_its_versions_contracts_ledgers_and_proposals() {
         ("设定/场景契约.json", r#"{"2": {"hidden": ["沈舟"]}}"#),
         ("账本/facts.json", r#"[{"chapter": 1, "entity": "林晚", "key": "位置", "value": "渡口"}]"#),
     ]);
-    assert!(book.read("chapters/0001.md").ends_with(&format!("渡口\n\n{now}\n")) && book.read("cards/0002.md").contains("沈舟"));
+    assert!(
+        book.read("chapters/0001.md").ends_with(&format!("渡口\n\n{now}\n"))
+            && book.read("cards/0002.md").contains("沈舟")
+    );
     book.run("state").says("渡口");
     book.run("cast").says("林晚");
-    book.run("revisions --all").says("v1");
-    let open = book.json("revisions")["revisions"][0]["id"].as_str().unwrap().to_owned();
+    assert!(book.git(&["grep", "-F", old.lines().next().unwrap()]).contains("revisions/"));
+    let open = book.json("queue")["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find_map(|item| item.get("id"))
+        .unwrap()
+        .as_str()
+        .unwrap()
+        .to_owned();
     book.run(&format!("apply {open}")).exits(0);
     assert!(book.read("chapters/0001.md").ends_with("她回了头。\n"));
 }
@@ -175,7 +209,8 @@ fn a_novel_forge_book_brings_its_versions_contracts_ledgers_and_proposals() {
 #[test]
 fn world_info_comes_in_and_goes_out() {
     let book = Sandbox::with_book("en");
-    let entry = json!({ "comment": "The Seal", "key": ["seal", "wax"], "content": "It opens the lock.", "constant": true });
+    let entry =
+        json!({ "comment": "The Seal", "key": ["seal", "wax"], "content": "It opens the lock.", "constant": true });
     book.write_home("in.json", &format!("\u{feff}{}", json!({ "entries": { "0": entry } })));
     book.run("lorebook import ../in.json").exits(0).says("Added 1");
     book.run("lorebook import ../in.json").says("The Seal");

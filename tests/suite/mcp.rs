@@ -5,16 +5,16 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::BINARY;
 use crate::support::prose::{card, chapter};
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{BINARY, Sandbox};
 use crate::support::terminal::Terminal;
 
 struct Client(Child, BufReader<ChildStdout>);
 
 impl Client {
     fn of(book: &Sandbox) -> Self {
-        let mut child = book.command(BINARY, &book.book, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            book.command(BINARY, &book.book, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(child.stdout.take().unwrap());
         let mut client = Self(child, replies);
         client.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }));
@@ -56,7 +56,7 @@ fn what_it_submits_meets_the_gates_and_shows_in_the_workstation() {
     book.run("approve 1").exits(0);
     assert_eq!(client.call("submit_draft", draft("The kraken rose.")).unwrap()["blocked"], true);
     assert_eq!(client.call("submit_draft", draft("The heron rose.")).unwrap()["blocked"], false);
-    terminal.shows("1 draft");
+    terminal.shows("◐ 1 Night tide");
     book.run("accept 1").exits(0);
     assert!(client.call("submit_draft", draft("The gull rose.")).is_err());
     assert!(client.call("propose", draft("The gull rose.")).unwrap()["id"].is_string());
@@ -84,7 +84,8 @@ fn drafts_that_never_improve_trip_the_breaker() {
     let book = Sandbox::with_book("en");
     book.approved_card(1, "- forbid: kraken");
     let mut client = Client::of(&book);
-    let draft = |attempt: usize| json!({ "chapter": 1, "text": chapter(1, &format!("The kraken rose {attempt} times.")) });
+    let draft =
+        |attempt: usize| json!({ "chapter": 1, "text": chapter(1, &format!("The kraken rose {attempt} times.")) });
     assert!((0..10).any(|attempt| client.call("submit_draft", draft(attempt)).is_err()));
     assert!(client.call("submit_draft", json!({ "chapter": 1, "text": chapter(1, "It ended.") })).is_err());
 }

@@ -1,12 +1,17 @@
 //! The book on its way to a platform, a remote and the ear.
 
-use crate::support::sandbox::Sandbox;
+use crate::support::eventually;
+use crate::support::sandbox::{BINARY, Sandbox};
 use crate::support::terminal::Terminal;
-use crate::support::{BINARY, eventually};
 
 fn serial() -> Sandbox {
     let book = Sandbox::with_book("en");
-    (1..=2).for_each(|number| book.write(&format!("chapters/000{number}.md"), &format!("# Chapter {number}\n\nShe *rowed* {number}; $(touch x).\n")));
+    (1..=2).for_each(|number| {
+        book.write(
+            &format!("chapters/000{number}.md"),
+            &format!("# Chapter {number}\n\nShe *rowed* {number}; $(touch x).\n"),
+        )
+    });
     book
 }
 
@@ -28,7 +33,7 @@ fn a_published_chapter_leaves_the_stock_and_changes_only_when_confirmed() {
 fn one_key_copies_a_chapter_through_the_terminal() {
     let book = serial();
     let terminal = Terminal::open(&book, 120, 30);
-    terminal.shows("She").press("Y").shows("marked published");
+    terminal.shows("Chapter 1").press("Y").shows("marked published");
     assert!(terminal.output().contains("\x1b]52;c;"));
     book.run("status").says("1 published");
 }
@@ -43,7 +48,10 @@ fn a_backup_commits_what_is_loose_and_remembers_its_remote() {
     book.write("notes/later.md", "Later.\n");
     book.run("backup").exits(0);
     let branch = book.git(&["branch", "--show-current"]);
-    assert_eq!(book.git(&["-C", remote.to_str().unwrap(), "show", &format!("{}:notes/later.md", branch.trim())]), "Later.\n");
+    assert_eq!(
+        book.git(&["-C", remote.to_str().unwrap(), "show", &format!("{}:notes/later.md", branch.trim())]),
+        "Later.\n"
+    );
     book.git(&["config", "core.sshCommand", "false"]);
     book.run("backup").says("name a command");
 }
@@ -52,7 +60,10 @@ fn a_backup_commits_what_is_loose_and_remembers_its_remote() {
 fn the_speech_command_gets_the_story_on_its_stdin() {
     let book = serial();
     book.run("read 1").says("No speech command");
-    book.write_home(".config/inkgate/config.toml", "[speech]\nspeak = 'cat >> \"$HOME/heard\"'\nrecord = 'cat > \"$INKGATE_AUDIO\"'\n");
+    book.write_home(
+        ".config/inkgate/config.toml",
+        "[speech]\nspeak = 'cat >> \"$HOME/heard\"'\nrecord = 'cat > \"$INKGATE_AUDIO\"'\n",
+    );
     book.run("read 1").exits(0);
     assert_eq!(book.read("../heard"), "Chapter 1\nShe rowed 1; $(touch x).\nChapter 2\nShe rowed 2; $(touch x).\n");
     book.run("read 2 --out ../audio").exits(0);
@@ -64,8 +75,11 @@ fn reading_aloud_pauses_goes_on_and_stops() {
     let book = serial();
     book.write_home(".config/inkgate/config.toml", "[speech]\nspeak = 'cat >> \"$HOME/heard\"; sleep 60'\n");
     let terminal = Terminal::open(&book, 120, 30);
-    terminal.shows("She").press("g1\r");
-    terminal.press("T");
-    eventually("it speaks", || book.read("../heard").starts_with("Chapter"));
-    terminal.press("T").shows("Paused").press("T").shows("Reading on");
+    terminal.shows("Chapter 1").press("kkT");
+    eventually("it speaks", || book.read("../heard") == "Chapter 1\n");
+    terminal.press("T").shows("Paused").press("T").shows("Reading on").press(">");
+    eventually("it goes on", || book.read("../heard") == "Chapter 1\nChapter 2\n");
+    terminal.press("s").press("T");
+    eventually("it begins anew", || book.read("../heard") == "Chapter 1\nChapter 2\nChapter 2\n");
+    terminal.press("s").settled();
 }

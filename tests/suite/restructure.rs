@@ -2,16 +2,19 @@
 
 use serde_json::json;
 
+use crate::support::eventually;
 use crate::support::model::{Answer, Server};
 use crate::support::prose::{card, chapter, fact};
-use crate::support::sandbox::Sandbox;
-use crate::support::{BINARY, eventually};
+use crate::support::sandbox::{BINARY, Sandbox};
 
 /// Each chapter, card and ledger says which it began as.
 fn three_chapters() -> Sandbox {
     let book = Sandbox::with_book("en");
     for number in 1..=3 {
-        book.write(&format!("chapters/000{number}.md"), &format!("# Chapter {number}: Tide\n\nOpening {number}.\n\nClosing {number}.\n"));
+        book.write(
+            &format!("chapters/000{number}.md"),
+            &format!("# Chapter {number}: Tide\n\nOpening {number}.\n\nClosing {number}.\n"),
+        );
         book.write(&format!("cards/000{number}.md"), &card(&format!("Card {number}"), ""));
         book.write(&format!("ledger/000{number}.toml"), &fact("Mara", &format!("coin {number}"), "kept"));
     }
@@ -23,7 +26,10 @@ fn three_chapters() -> Sandbox {
 #[track_caller]
 fn assert_holds(book: &Sandbox, number: u32, former: u32) {
     let text = book.read(&format!("chapters/000{number}.md"));
-    assert!(text.starts_with(&format!("# Chapter {number}: Tide")) && text.contains(&format!("Opening {former}.")), "{text}");
+    assert!(
+        text.starts_with(&format!("# Chapter {number}: Tide")) && text.contains(&format!("Opening {former}.")),
+        "{text}"
+    );
     assert!(book.read(&format!("cards/000{number}.md")).contains(&format!("Card {former}")));
     assert!(book.read(&format!("ledger/000{number}.toml")).contains(&format!("coin {former}")));
 }
@@ -43,8 +49,14 @@ fn cards_and_ledgers_follow_their_chapters_and_undo_puts_all_back() {
         book.run(command).exits(0);
         places.iter().for_each(|&(number, former)| assert_holds(&book, number, former));
         match command {
-            "merge 1" => assert!(book.read("chapters/0001.md").contains("Closing 2.") && book.read("ledger/0001.toml").contains("coin 2")),
-            "split 2 --line 5" => assert!(book.read("chapters/0003.md").ends_with("\n\nClosing 2.\n") && !book.read("chapters/0002.md").contains("Closing")),
+            "merge 1" => assert!(
+                book.read("chapters/0001.md").contains("Closing 2.")
+                    && book.read("ledger/0001.toml").contains("coin 2")
+            ),
+            "split 2 --line 5" => assert!(
+                book.read("chapters/0003.md").ends_with("\n\nClosing 2.\n")
+                    && !book.read("chapters/0002.md").contains("Closing")
+            ),
             _ => {}
         }
         book.assert_clean();
@@ -66,14 +78,11 @@ fn a_proposal_follows_its_chapter() {
 #[test]
 fn nothing_moves_under_a_live_run() {
     let mut book = three_chapters();
-    let server = Server::start(|_| {
-        std::thread::park();
-        Answer::Text(String::new())
-    });
+    let server = Server::start(|_| Answer::Stall("The tide".into()));
     book.connect(&server);
     book.approved_card(4, "");
     let mut run = book.command(BINARY, &book.book, &["run"]).stdout(std::process::Stdio::null()).spawn().unwrap();
-    eventually("the run asks", || !server.requests("").is_empty());
+    eventually("the run asks", || !server.requests("draft").is_empty());
     book.run("delete 1").says("A job is going");
     run.kill().and_then(|()| run.wait()).unwrap();
     assert_holds(&book, 1, 1);

@@ -211,7 +211,7 @@ fn the_first_start_offers_new_import_and_the_demo_and_keeps_a_shelf() {
         .pick("bookshelf")
         .press("i~/old novel.txt\r\r")
         .shows("2 chapters, 400 words")
-        .press("\r\r")
+        .press("\r\r\r")
         .shows("Chapter 3 has no card");
     terminal.pick("bookshelf").press("d").shows("Draft 7 is blocked");
     terminal

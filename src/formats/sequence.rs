@@ -108,7 +108,11 @@ impl Lines<'_> {
         let usual = bodies.get(bodies.len().saturating_sub(1) / 2).copied().unwrap_or(0);
         let covers_most = bodies.iter().sum::<usize>() * 2 > self.prose_between(0, self.text.len());
         match form {
-            _ if usual == 0 => 0,
+            _ if usual == 0
+                || chain.iter().filter(|candidate| self.echoes_title(candidate.line)).count() * 2 > chain.len() =>
+            {
+                0
+            }
             Form::Counted('节' | '節') => chain.len() * 100,
             Form::Counted(_) | Form::Chapter if chain.len() > 1 && covers_most => chain.len() * 10_000,
             Form::Counted(_) | Form::Chapter => chain.len(),
@@ -125,6 +129,15 @@ impl Lines<'_> {
                 }
             }
         }
+    }
+
+    /// Whether the line only repeats, with a number, the marked title just above it.
+    fn echoes_title(&self, line: usize) -> bool {
+        let above = (0..line).rfind(|&above| !self.text[above].trim().is_empty());
+        let title = above.filter(|&above| self.text[above].starts_with('#') && self.headings[above].is_none());
+        title
+            .map(|above| self.title(above))
+            .is_some_and(|title| !title.is_empty() && self.title(line).ends_with(&title))
     }
 
     fn title(&self, line: usize) -> String {

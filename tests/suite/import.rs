@@ -70,12 +70,13 @@ fn chinese_headings_in_every_form() {
 
 #[test]
 fn numerals_of_every_kind() {
-    let cases: [(&[&str], Value); 5] = [
+    let cases: [(&[&str], Value); 6] = [
         (&["第九十九回", "第一百回", "第一百零一回", "第一〇二回"], json!([99, 100, 101, 102])),
         (&["第十九章", "第廿章", "第廿一章"], json!([19, 20, 21])),
         (&["CHAPTER TWENTY", "Chapter Twenty-One: Salt", "chapter 22"], json!([20, 21, 22])),
         (&["I. Ebb", "II. Flood", "III. Neap", "IV"], json!([1, 2, 3, 4])),
         (&["## Ebb", "## Flood", "## Neap"], json!([1, 2, 3])),
+        (&["# Ebb", "# Flood\nChapter 2 - Flood", "# Neap\nChapter 3 - Neap"], json!([1, 2, 3])),
     ];
     for (headings, ids) in cases {
         assert_eq!(import(&under(headings, english)).0.json("status")["accepted"], ids, "{headings:?}");

@@ -43,6 +43,16 @@ pub fn measure(book: &Sandbox, language: &str, table: &Table) {
     ] {
         table.time(line, median(|_| time(book, line)));
     }
+    for format in ["md", "txt", "epub", "docx"] {
+        table.time(&format!("export, {format}"), median(|_| time(book, &format!("export --out ../whole.{format}"))));
+    }
+    for format in ["epub", "docx"] {
+        table.time(
+            &format!("import, {format}"),
+            median(|run| time(book, &format!("import ../whole.{format} ../{format}{run}"))),
+        );
+    }
+    table.time("insert 2, which moves every chapter", median(|_| (time(book, "insert 2"), time(book, "undo")).0));
     table.time("library import", median(|run| time(book, &format!("library import ../novel.txt --title copy{run}"))));
     table.time("library compare, with one", median(|_| time(book, "library compare copy0")));
     let line = "check --all --no-cache --platform qidian --sensitivity";

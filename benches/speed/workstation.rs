@@ -87,6 +87,10 @@ pub fn measure(mut book: Sandbox, language: &'static str, table: &Table) {
     }
     book.write("chapters/1000.md", &long);
     book.approved_card(1001, "- length: 20000");
+    // The run that is measured streams a draft, and must not begin with the ledgers.
+    let mut settings: toml::Table = book.read("book.toml").parse().unwrap();
+    settings.insert("loop".into(), toml::toml! { extract = false }.into());
+    book.write("book.toml", &settings.to_string());
     let terminal = open(&book);
     terminal.press(UP).shows("Chapter 1000");
     table.row(

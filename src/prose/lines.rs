@@ -21,13 +21,17 @@ pub struct Line {
     pub kind: LineKind,
 }
 
-/// The text without a BOM and with `\n` line ends.
+/// The text without a BOM, with `\n` line ends and composed accents.
 pub fn clean(mut text: String) -> String {
     if text.starts_with(BOM) {
         text.remove(0);
     }
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    // A name must match however its accents were typed. These two bytes lead every combining accent.
+    if memchr::memchr2(0xcc, 0xcd, text.as_bytes()).is_some() {
+        text = unicode_normalization::UnicodeNormalization::nfc(text.as_str()).collect();
     }
     text
 }

@@ -215,3 +215,13 @@ fn style_is_judged_against_the_authors_own_chapters() {
     book.write("book.toml", &(book.read("book.toml") + "[style]\nhard = true\n"));
     assert!(findings(&judge(&book, 20, &breathless(0))).starts_with("style block"));
 }
+
+#[test]
+fn a_name_matches_however_its_accents_were_typed() {
+    let book = Sandbox::with_book("en");
+    for (on_card, in_text) in [("Rene\u{301}e", "Renée"), ("Renée", "Rene\u{301}e")] {
+        book.write("cards/0001.md", &crate::support::prose::card("Night tide", &format!("- hidden: {on_card}")));
+        book.write("drafts/0001.md", &crate::support::prose::chapter(1, &format!("{in_text} waved.")));
+        book.run("check 1").exits(1).says("hidden_character");
+    }
+}

@@ -145,9 +145,8 @@ fn card_in(reply: &str, language: Language) -> Card {
 
 /// Code numbers the chapters, since models get it wrong.
 fn heading_line(title: &str) -> String {
-    let is_number = |start: &str| start.len() < 4 && start.parse::<u32>().is_ok();
-    let title = title.split_once(": ").filter(|(start, _)| is_number(start)).map_or(title, |(_, rest)| rest);
-    let title = Some(title_of(title)).filter(|title| !is_chapter_heading(title)).unwrap_or_default();
+    // A weak model numbers a title that has its number already.
+    let title = Some(title_of(title_of(title))).filter(|title| !is_chapter_heading(title)).unwrap_or_default();
     format!("# {}", prose::excerpt(title, LONGEST_TITLE))
 }
 

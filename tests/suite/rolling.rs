@@ -311,10 +311,10 @@ fn the_demo_is_caught_mid_flight_and_plays_to_the_end() {
 
 #[test]
 fn a_number_that_the_outliner_puts_in_a_title_is_dropped() {
-    let titles = ["Chapter 9: Outgoing", "2: Outgoing", "1984: Outgoing"];
+    let titles = ["Chapter 9: Outgoing", "2: Outgoing", "Chapter 3: 3: Outgoing"];
     let (book, _server) = connected("en", move |request| Answer::Text(card(titles[request.chapter as usize - 1], "")));
     book.run("run").exits(1);
     let headings =
         [1, 2, 3].map(|number| book.read(&format!("cards/000{number}.md")).lines().next().unwrap().to_owned());
-    assert_eq!(headings, ["# Outgoing", "# Outgoing", "# 1984: Outgoing"]);
+    assert_eq!(headings, ["# Outgoing"; 3]);
 }

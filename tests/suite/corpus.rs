@@ -59,11 +59,14 @@ fn novels_import_with_their_true_chapters_and_every_character_and_few_are_blocke
     assert!(blocked * 100 <= chapters && off_style * 10 <= chapters);
 }
 
-/// All that an EPUB's pages show, or a folder's files hold, but the marks that make a heading bold.
+/// All that an EPUB's pages show, or a file or folder holds, but the marks that make a heading bold.
 fn source_letters(path: &Path) -> String {
     if let Ok(files) = std::fs::read_dir(path) {
         let unbold = |text: String| if text.starts_with("**") { text.replacen("**", "", 2) } else { text };
         return files.map(|entry| unbold(std::fs::read_to_string(entry.unwrap().path()).unwrap())).collect();
+    }
+    if let Ok(text) = std::fs::read_to_string(path) {
+        return text;
     }
     let mut archive = zip::ZipArchive::new(std::fs::File::open(path).unwrap()).unwrap();
     let markup = regex::Regex::new(r"<[^>]*>|&#?\w+;").unwrap();
@@ -88,7 +91,7 @@ fn every_book_has_its_true_count_and_titles_or_the_report_says_that_it_is_unsure
     for row in manifest.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>()) {
         let (book, path) = (Sandbox::empty(), folder().join(row[0]));
         let report = book.at_home(&["import", path.to_str().unwrap(), "book", "--json"]).exits(0).json();
-        if !row[0].ends_with(".txt") {
+        if !novels().iter().any(|(novel, ..)| *novel == path) {
             let kept = tally(&book.git(&["grep", "-h", "", "--", "front.md", "chapters", "notes"]));
             let lost: Vec<_> = tally(&source_letters(&path))
                 .into_iter()

@@ -39,7 +39,7 @@ pub(super) fn import(context: &Context<'_>, import: &Import) -> Result<Exit> {
     manuscript.title = import.title.clone().unwrap_or(manuscript.title);
     manuscript.language = import.language.unwrap_or(manuscript.language);
     let lengths = create::lengths(&manuscript);
-    let window = manuscript.window.unwrap_or(create::window_of(&lengths, manuscript.language));
+    let window = create::window_of(&manuscript, &lengths);
     let units = || {
         manuscript
             .chapters

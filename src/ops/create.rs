@@ -98,12 +98,15 @@ pub fn summary(manuscript: &Manuscript, lengths: &[u32]) -> Message {
     )
 }
 
-/// A window that holds most of the author's own chapters.
-pub fn window_of(lengths: &[u32], language: Language) -> Window {
+/// The window that the source states, or else one that holds most of the author's own chapters.
+pub fn window_of(manuscript: &Manuscript, lengths: &[u32]) -> Window {
+    if let Some(stated) = manuscript.window {
+        return stated;
+    }
     let mut sorted = lengths.to_vec();
     sorted.sort_unstable();
     let at = |percent: usize| sorted.get(sorted.len() * percent / 100).copied().unwrap_or(0);
-    let (median, usual) = (at(50), Window::usual(language));
+    let (median, usual) = (at(50), Window::usual(manuscript.language));
     if sorted.len() < 2 || median < 20 {
         return usual;
     }

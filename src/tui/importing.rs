@@ -59,7 +59,7 @@ impl Import {
             Choice::new(label, aside, move |app| then(import, app))
         };
         let action = |label: Message, then| row(shell.say(&label), String::new(), then);
-        let (whole, window) = (Arc::clone(&manuscript), create::window_of(&lengths, manuscript.language));
+        let (whole, window) = (Arc::clone(&manuscript), create::window_of(&manuscript, &lengths));
         let mut choices = vec![
             action(
                 msg!("import.go", summary = create::summary(&manuscript, &lengths)),

@@ -5,7 +5,8 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use crate::support::prose::{chinese, english};
-use crate::support::sandbox::Sandbox;
+use crate::support::sandbox::{BINARY, Sandbox};
+use crate::support::terminal::Terminal;
 
 fn zipped(book: &Sandbox, name: &str, members: &[(&str, &str)]) {
     let mut archive = zip::ZipWriter::new(std::fs::File::create(book.home().join(name)).unwrap());
@@ -221,4 +222,20 @@ fn world_info_comes_in_and_goes_out() {
         assert_eq!(out["entries"]["0"][field], entry[field]);
     }
     assert!(out["entries"]["0"]["key"].as_array().unwrap().contains(&json!("wax")));
+}
+
+#[test]
+fn the_workstation_keeps_the_length_limits_that_a_source_states() {
+    let book = Sandbox::empty();
+    book.write_home("source/novel.json", r#"{"title": "book", "charLimits": {"min": 1234, "max": 5678}}"#);
+    book.write_home("source/正文/第1章-渡口-v1.md", &chinese(1, 150));
+    let terminal = Terminal::start(&book, book.home(), &[BINARY], 100, 30);
+    terminal
+        .shows("Start a new book")
+        .press("i~/source\r\r")
+        .shows("Import it")
+        .press("\r\r\r")
+        .shows("Chapter 2 has no card");
+    let settings = book.read("book.toml");
+    assert!(settings.contains("1234") && settings.contains("5678"), "{settings}");
 }

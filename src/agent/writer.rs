@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 
 use super::continuing::{Asking, body_of, longest_reply};
 use super::session::Session;
-use crate::formats::following_heading;
+use crate::formats::heading_in;
 use crate::gate::Chain;
 use crate::message::Result;
 use crate::model::Finish;
@@ -62,12 +62,8 @@ async fn draft(session: &mut Session<'_>, chain: &Chain<'_>, id: ChapterId) -> R
             || (cut.part <= Part::Cast && cut.reason <= Reason::Shortened)
     };
     briefing.cuts.iter().filter(is_news).for_each(|cut| session.journal.note(cut.message()));
-    let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
     let title = card.as_ref().map_or("", |card| &card.title);
-    let heading = format!(
-        "# {}\n\n",
-        following_heading(previous.as_ref().map(|features| features.title.as_str()), id, title, settings.language)
-    );
+    let heading = format!("# {}\n\n", heading_in(book, id, title)?);
     let begun = earlier.as_ref().and_then(|(.., text)| text.split_once("\n\n")).map_or("", |(_, body)| body);
     let now = basis.briefed(book, &briefing.claims)?;
     let (waits, briefed) =

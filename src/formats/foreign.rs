@@ -28,7 +28,7 @@ pub(super) struct Foreign {
 }
 
 pub(super) fn number(value: &Value) -> Option<u32> {
-    words(value).parse().ok().filter(|&number| number < 1_000_000)
+    words(value).parse().ok().filter(|&number| number <= ChapterId::LARGEST_NUMBER)
 }
 
 impl Foreign {
@@ -87,8 +87,8 @@ impl Foreign {
     }
 
     pub fn entry(&mut self, folder: &str, name: &str, text: String) {
-        let names = (1..).map(|count| if count == 1 { name.to_owned() } else { format!("{name} {count}") });
-        let mut paths = names.take(self.files.len() + 2).filter_map(|name| Profile::path_for(folder, &name).ok());
+        let names = Profile::file_names(name).take(self.files.len() + 2);
+        let mut paths = names.filter_map(|name| Profile::path_for(folder, &name).ok());
         if let Some(path) = paths.find(|path| !self.files.contains_key(path)) {
             self.files.insert(path, text);
         }

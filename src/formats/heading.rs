@@ -1,8 +1,9 @@
 //! What a single line would mean if it were a heading. The sequence decides whether it is one.
 
 use super::numerals::{self, Numerals};
+use crate::message::Result;
 use crate::prose::{Language, narrow};
-use crate::story::ChapterId;
+use crate::story::{Book, ChapterId};
 
 const LONGEST: usize = 100;
 const LONGEST_PREFIX: usize = 16;
@@ -150,6 +151,17 @@ pub fn following_heading(previous: Option<&str>, id: ChapterId, title: &str, lan
         Form::Bare(_) | Form::Markdown(_) => (number, ". "),
     };
     if title.is_empty() { label } else { format!("{label}{separator}{title}") }
+}
+
+/// The same, after whichever chapter or draft comes before `id` in the book.
+pub fn heading_in(book: &dyn Book, id: ChapterId, title: &str) -> Result<String> {
+    let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
+    Ok(following_heading(
+        previous.as_ref().map(|features| features.title.as_str()),
+        id,
+        title,
+        book.settings().language,
+    ))
 }
 
 /// The heading with `to` in place of its number, if that is `from`.

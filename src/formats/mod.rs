@@ -18,7 +18,7 @@ mod sequence;
 mod source;
 mod unwrap;
 
-pub use heading::{following_heading, is_chapter_heading, renumbered, title_of};
+pub use heading::{following_heading, heading_in, is_chapter_heading, renumbered, title_of};
 pub use manuscript::{Corrections, Manuscript, Unit};
 pub use rich::plain;
 pub use source::text_of;

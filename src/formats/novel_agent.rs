@@ -74,7 +74,8 @@ pub(super) fn read(folder: &Path) -> Result<Manuscript> {
     for name in book.under("chapters/") {
         let stem = stem(Path::new(&name));
         // The first file wins a number, and any other is kept under notes/.
-        let Some(number) = number_in(&stem).filter(|number| *number < 1_000_000 && !accepted.contains_key(number))
+        let Some(number) =
+            number_in(&stem).filter(|number| *number <= ChapterId::LARGEST_NUMBER && !accepted.contains_key(number))
         else {
             continue;
         };

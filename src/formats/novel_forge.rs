@@ -48,7 +48,9 @@ fn chapters(book: &mut Foreign, index: &Value) -> Result<()> {
     for name in book.under("正文/") {
         let stem = stem(Path::new(&name));
         let version = stem.rsplit_once("-v").and_then(|(_, version)| version.parse().ok());
-        if let Some((chapter, version)) = number_in(&stem).filter(|&number| number < 1_000_000).zip(version) {
+        if let Some((chapter, version)) =
+            number_in(&stem).filter(|&number| number <= ChapterId::LARGEST_NUMBER).zip(version)
+        {
             versions.entry(chapter).or_default().insert((version, name.clone()), book.take(&name)?);
         }
     }

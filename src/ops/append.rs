@@ -73,8 +73,7 @@ pub fn lore(store: &Store, author: &Author, file: &Path) -> Result<Message> {
         let (book, mut added, mut known) = (transaction.book(), Vec::<Change>::new(), Vec::new());
         for entry in &offered {
             let is_known = book.world().iter().any(|lore| lore.profile.is_called(&entry.name));
-            let names = (1..=offered.len() + 1)
-                .map(|count| if count == 1 { entry.name.clone() } else { format!("{} {count}", entry.name) });
+            let names = Profile::file_names(&entry.name).take(offered.len() + 1);
             match names.filter(|_| !is_known).find_map(|name| entries::free_path(book, Profile::WORLD, &name, &added)) {
                 Some(path) => {
                     added.push(Change { path, base: String::new(), text: entry.text(book.settings().language) })

@@ -10,10 +10,10 @@ use crate::formats::{asides, following_heading, lorebook};
 use crate::message::{AtPath, Message, Result};
 use crate::plan::Actor;
 use crate::plan::serial::Serial;
-use crate::prose::{self, LineKind};
+use crate::prose::{self, LineKind, one_line};
 use crate::store::{Act, Operation, Store};
 use crate::story::{
-    Author, Book, BookPath, ChapterId, Folder, NUMBERED_FOLDERS, Publication, record, without_comments,
+    Author, Book, BookPath, ChapterId, Folder, NUMBERED_FOLDERS, Profile, Publication, record, without_comments,
 };
 use crate::{failed, msg, refused};
 
@@ -73,7 +73,6 @@ pub fn volume(book: &dyn Book, selection: &Selection) -> Result<Volume> {
         return Err(failed!("error.nothing_to_export"));
     }
     let front = book.read(&BookPath::front())?.filter(|_| selection.extras == Extras::All).unwrap_or_default();
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let title =
         Some(one_line(&settings.title)).filter(|title| !title.is_empty()).unwrap_or_else(|| chapters[0].title.clone());
     let author = selection.author.as_deref().map(one_line).filter(|name| !name.is_empty());
@@ -110,7 +109,7 @@ pub fn save(store: &Store, path: &Path, bytes: &[u8], may_replace: bool) -> Resu
         [BookPath::settings(), BookPath::premise(), BookPath::outline(), BookPath::style(), BookPath::front()];
     if own.is_some_and(|own| {
         NUMBERED_FOLDERS.contains(&own.folder())
-            || ["cast", "world"].contains(&own.folder())
+            || [Profile::CAST, Profile::WORLD].contains(&own.folder())
             || documents.contains(&own)
     }) {
         return Err(failed!("error.export_inside", path = path));

@@ -8,7 +8,7 @@ use crate::story::{Approval, Author, BookPath, ChapterId, Folder, Work};
 use crate::{failed, msg, refused};
 
 fn one_line(note: &str) -> Result<String> {
-    let line = note.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = crate::prose::one_line(note);
     if line.is_empty() { Err(failed!("error.no_note")) } else { Ok(line) }
 }
 

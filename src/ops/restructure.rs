@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::formats::{following_heading, renumbered};
+use crate::formats::{heading_in, renumbered};
 use crate::message::{Message, Result};
 use crate::plan::Actor;
 use crate::prose::{self, LineKind, Quotable, TextHash};
@@ -123,14 +123,7 @@ impl Works<'_, '_> {
     }
 
     fn heading(&self, id: ChapterId, title: &str) -> Result<String> {
-        let previous = self.book.before(id).map(|(_, path)| self.book.features(path)).transpose()?;
-        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
-        Ok(following_heading(
-            previous.as_ref().map(|features| features.title.as_str()),
-            id,
-            &title,
-            self.book.settings().language,
-        ))
+        heading_in(self.book, id, &prose::one_line(title))
     }
 
     /// Among accepted chapters it is an empty one for the author. Past them it is left for the loop to plan.

@@ -3,7 +3,7 @@
 use super::agent::{self, Basis, Landed, Repair};
 use super::ledgers;
 use crate::config::Terms;
-use crate::formats::following_heading;
+use crate::formats::heading_in;
 use crate::gate::{self, Chain};
 use crate::message::{Message, Result};
 use crate::plan::briefing::Briefing;
@@ -48,14 +48,7 @@ pub fn draft(store: &Store, id: ChapterId, text: &str) -> Result<Message> {
     let snapshot = store.snapshot()?;
     let (chain, text) = (Chain::new(&snapshot), prose::clean(text.to_owned()));
     let (book, basis, card) = (chain.book, Basis::of(store, chain.book, Folder::Drafts, id)?, chain.book.card(id)?);
-    let previous = book.before(id).map(|(_, path)| book.features(path)).transpose()?;
-    let title = card.as_ref().map_or("", |card| &card.title);
-    let heading = following_heading(
-        previous.as_ref().map(|features| features.title.as_str()),
-        id,
-        title,
-        book.settings().language,
-    );
+    let heading = heading_in(book, id, card.as_ref().map_or("", |card| &card.title))?;
     let new = Candidate::judged(&chain, id, with_heading_of(&format!("# {heading}"), &text))?;
     // A probe is no attempt, and must not use up the budget.
     if new.report.features.length < new.report.window.min.div_ceil(5).max(1) {
@@ -115,7 +108,7 @@ pub fn ledger(store: &Store, id: ChapterId, reading: &serde_json::Value) -> Resu
 /// A cast or world entry, which is pending whatever its text says.
 pub fn entry(store: &Store, folder: &str, name: &str, text: &str) -> Result<Message> {
     let snapshot = store.snapshot()?;
-    let (book, name): (&dyn Book, _) = (&snapshot, name.split_whitespace().collect::<Vec<_>>().join(" "));
+    let (book, name): (&dyn Book, _) = (&snapshot, prose::one_line(name));
     let path =
         entries::free_path(book, folder, &name, &[]).ok_or_else(|| refused!("error.entry_exists", name = &name))?;
     let body = with_heading_of("", &prose::clean(text.to_owned()));

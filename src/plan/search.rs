@@ -235,7 +235,7 @@ fn in_order(query: &str, passage: &str) -> f32 {
 
 /// At most `limit` hits, and how many lines have the exact phrase.
 pub fn search(book: &dyn Book, query: &str, limit: usize) -> Result<(Vec<Hit>, usize)> {
-    let query = query.split_whitespace().collect::<Vec<_>>().join(" ");
+    let query = prose::one_line(query);
     if query.is_empty() || query.chars().count() > LONGEST_QUERY {
         return Err(failed!("error.query", limit = LONGEST_QUERY));
     }

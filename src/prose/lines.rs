@@ -79,6 +79,11 @@ pub fn line_of(text: &str, offset: Offset) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.within(text).byte()]).count()
 }
 
+/// `text` with a single space for each run of white space, and none at its ends.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// The start of `text` on one line, with an ellipsis if it has more than `limit` characters.
 pub fn excerpt(text: &str, limit: usize) -> String {
     let mut chars = text.trim().chars().map(|c| if c == '\n' { ' ' } else { c });

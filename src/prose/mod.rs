@@ -29,7 +29,7 @@ pub use hash::{Key, Mark, TextHash};
 pub use hook::Hook;
 pub use language::Language;
 pub use lexicon::{Amendments, Cue, Cues, Lexicon, Ramp, Word};
-pub use lines::{Line, LineKind, clean, excerpt, heading, line_of, lines, paragraphs, tail};
+pub use lines::{Line, LineKind, clean, excerpt, heading, line_of, lines, one_line, paragraphs, tail};
 pub use names::{Mention, NameId, Names};
 pub use phrases::Phrases;
 pub use quote::Quotable;

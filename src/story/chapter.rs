@@ -18,6 +18,7 @@ pub struct ChapterId {
 impl ChapterId {
     pub const FIRST: Self = Self::numbered(1);
     const MOST_DIGITS: usize = 6;
+    pub const LARGEST_NUMBER: u32 = 10_u32.pow(Self::MOST_DIGITS as u32) - 1;
 
     pub const fn numbered(number: u32) -> Self {
         Self { number, letter: None }

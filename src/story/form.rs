@@ -24,7 +24,7 @@ fn labelled(line: &str) -> Option<(String, &str)> {
     let value = if label.matches("**").count() == 1 { value.trim_start_matches('*') } else { value };
     let label: String =
         label.chars().filter(|c| !"*`".contains(*c)).map(|c| if c == '_' { ' ' } else { narrow(c) }).collect();
-    Some((label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase(), value.trim()))
+    Some((prose::one_line(&label).to_lowercase(), value.trim()))
 }
 
 impl<L: Copy + PartialEq> Form<L> {

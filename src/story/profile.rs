@@ -134,6 +134,11 @@ impl Profile {
         self.names.iter().any(|own| Key::of(own) == wanted) || Key::of(self.path.stem()) == wanted
     }
 
+    /// "Tide", "Tide 2", "Tide 3": what to file an entry under when its name is taken.
+    pub fn file_names(name: &str) -> impl Iterator<Item = String> {
+        (1..).map(move |count: usize| if count == 1 { name.to_owned() } else { format!("{name} {count}") })
+    }
+
     /// Where a new entry goes. Only the letters and digits of its name reach the path.
     pub fn path_for(folder: &str, name: &str) -> Result<BookPath> {
         let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

@@ -228,7 +228,7 @@ fn verified(claim: &Claim, text: &str, quotable: &Quotable, roster: &Roster, lan
             roster.find(&value).filter(|_| claim.kind() != Kind::Thread).map(|person| roster.person(person).name());
         let value = match part {
             Part::Subject | Part::Other => person.map_or(value, str::to_owned),
-            Part::Evidence if !text.contains(&value) => span.of(text).split_whitespace().collect::<Vec<_>>().join(" "),
+            Part::Evidence if !text.contains(&value) => prose::one_line(span.of(text)),
             // "Faked his death" is worth knowing, but is neither alive nor dead.
             Part::Key if claim.slot.is_life() && claim.state.is_none() => language.pick("condition", "状况").to_owned(),
             _ => value,

@@ -40,7 +40,7 @@ pub fn json_in(reply: &str) -> Option<Value> {
 /// A value of a reply as text on one line.
 pub fn words(value: &Value) -> String {
     match value {
-        Value::String(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        Value::String(text) => crate::prose::one_line(text),
         Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
         Value::Null | Value::Object(_) => String::new(),
         other => other.to_string(),

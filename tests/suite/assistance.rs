@@ -194,6 +194,7 @@ fn in_the_editor_takes_are_tried_in_place_and_a_selection_is_revised() {
         .press("\x1b[1;2H\x0c")
         .shows("1 selected paragraph")
         .press("rain\r\r\r")
+        .shows("3 takes wait as")
         .shows("The rain began")
         .shows("of the wording");
     assert!(server.requests("revise").len() == 3 && server.requests("revise")[0].prompt().contains("Revise ¶6 of"));

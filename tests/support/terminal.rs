@@ -138,7 +138,7 @@ impl Terminal {
         let (seen, waited) = self.seen.1.wait_timeout_while(self.seen(), PATIENCE, |seen| !holds(seen)).unwrap();
         let screen = if waited.timed_out() { text_of(&seen) } else { String::new() };
         drop(seen);
-        assert!(!waited.timed_out(), "never saw {what}:\n{screen}");
+        assert!(!waited.timed_out(), "\n{screen}\nThis screen never showed {what}");
         self
     }
 

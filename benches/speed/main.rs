@@ -1,77 +1,53 @@
-//! Times the real binary on a 1,000-chapter book in each language, beside the yardstick G.
+//! Times the real binary through each entrance, on books of three sizes in both languages, beside the
+//! yardstick G. It ends by printing the tables of docs/speed.md.
 //!
-//! `cargo bench`, or `cargo bench -- commands` or `-- workstation` for one half. With
-//! `INKGATE_CORPUS` set the chapters are cut from real novels, and otherwise they are seeded filler.
+//! Arguments narrow it: any of the sizes, the languages and the parts below. With `INKGATE_CORPUS` set
+//! the chapters come from real novels, and with `INKGATE_KEEP` the books are copied there for profiling.
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 mod book;
 mod commands;
-mod memory;
+mod furniture;
+mod history;
+mod mcp;
+mod rivals;
+mod table;
+mod text;
 mod workstation;
 
-use std::time::{Duration, Instant};
+use book::Book;
+use table::{Table, Tables};
 
-const RUNS: usize = 5;
-
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
-
-fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
-    times.sort();
-    times[(times.len() * percent).div_ceil(100) - 1]
-}
-
-fn median(measure: impl FnMut(usize) -> Duration) -> Duration {
-    percentile((0..RUNS).map(measure).collect(), 50)
-}
-
-fn milliseconds(time: Duration) -> String {
-    format!("{:.1} ms", time.as_secs_f64() * 1000.0)
-}
-
-/// Prints one language's figures.
-struct Table {
-    yardstick: Duration,
-}
-
-impl Table {
-    fn row(&self, work: &str, figure: &str) {
-        println!("  {work:<52} {figure}");
-    }
-
-    fn time(&self, work: &str, time: Duration) {
-        self.row(
-            work,
-            &format!("{:>9}  {:5.2} G", milliseconds(time), time.as_secs_f64() / self.yardstick.as_secs_f64()),
-        );
-    }
-}
+const LANGUAGES: [&str; 2] = ["zh", "en"];
+const SIZES: [&str; 3] = ["10", "1000", "10000"];
+/// The size that goals are set for.
+const USUAL: usize = 1000;
+type Measure = fn(&mut Book, &mut Table<'_>);
+const PARTS: [(&str, Measure); 5] = [
+    ("commands", commands::measure),
+    ("mcp", mcp::measure),
+    ("rivals", rivals::measure),
+    ("growth", history::measure),
+    ("workstation", workstation::measure),
+];
 
 fn main() {
-    let asked = |half: &str| std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).all(|arg| arg == half);
-    for language in ["zh", "en"] {
-        let (book, source) = book::imported(language);
-        memory::furnish(&book, language);
-        let gzip = || {
-            assert!(
-                book.command("sh", &book.book, &["-c", "cat chapters/*.md | gzip -1 >/dev/null"])
-                    .status()
-                    .unwrap()
-                    .success()
-            )
-        };
-        let table = Table { yardstick: median(|_| timed(gzip)) };
-        println!("{language}: {} chapters of {source}, G = {}", book::CHAPTERS, milliseconds(table.yardstick));
-        if asked("commands") {
-            commands::measure(&book, language, &table);
-        }
-        if asked("workstation") {
-            workstation::measure(book, language, &table);
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let chosen = |all: &[&'static str]| {
+        let named: Vec<_> = all.iter().copied().filter(|one| arguments.iter().any(|given| given == one)).collect();
+        if named.is_empty() { all.to_vec() } else { named }
+    };
+    let (mut tables, parts) = (Tables::default(), chosen(&PARTS.map(|(name, _)| name)));
+    for language in chosen(&LANGUAGES) {
+        for size in chosen(&SIZES) {
+            let mut book = Book::new(language, size.parse().unwrap());
+            for (name, measure) in PARTS.iter().filter(|(name, _)| parts.contains(name)) {
+                let mut table = tables.column(name, &book);
+                measure(&mut book, &mut table);
+            }
         }
     }
+    tables.print();
 }

@@ -3,26 +3,25 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use crate::book::filler;
+use crate::USUAL;
+use crate::book::Book;
 use crate::support::model::{Answer, Server};
-use crate::support::sandbox::Sandbox;
 use crate::support::terminal::*;
-use crate::{Table, median, milliseconds, percentile, timed};
+use crate::table::{Table, mebibytes, milliseconds, percentile, timed};
+use crate::text::filler;
 
 /// How long each spell of typing lasts.
-const SPELL: Duration = Duration::from_secs(30);
+const SPELL: Duration = Duration::from_secs(15);
 /// A fast typist: ten characters a second.
 const BETWEEN_KEYS: Duration = Duration::from_millis(100);
-/// A slow one, whose keys share the cost of fresh metrics with fewer others.
-const BETWEEN_SLOW_KEYS: Duration = Duration::from_millis(600);
 /// A fast model: a hundred tokens a second.
 const BETWEEN_TOKENS: Duration = Duration::from_millis(10);
-const IDLE: Duration = Duration::from_secs(5);
+const WATCHED: Duration = Duration::from_secs(4);
 
-fn open(book: &Sandbox) -> Terminal {
+fn open(book: &Book) -> Terminal {
     let terminal = Terminal::open(book, 160, 48);
     // The bottom line is the last of a frame to be sent.
-    terminal.shows("Gates").shows("Chapter 1001").shows("? help");
+    terminal.shows("Gates").shows(&format!("Chapter {}", book.chapters + 1)).shows("? help");
     terminal
 }
 
@@ -39,9 +38,21 @@ fn processor_time(terminal: &Terminal) -> Option<Duration> {
     )
 }
 
+fn rest(terminal: &Terminal) {
+    let mut used = None;
+    while std::mem::replace(&mut used, processor_time(terminal)) != used {
+        sleep(Duration::from_millis(300));
+    }
+}
+
+fn keys(table: &mut Table<'_>, case: &str, times: Vec<Duration>) {
+    let [median, rare] = [50, 99].map(|percent| milliseconds(percentile(times.clone(), percent)));
+    table.row(&format!("{case}: median, p99"), format!("{median}, {rare}"));
+}
+
 /// Types prose, and reports how long each key takes to move the caret and what it costs in bytes.
-fn typing(terminal: &Terminal, language: &str, table: &Table, case: &str, pace: Duration) {
-    let keys = SPELL.div_duration_f64(pace) as usize;
+fn typing(terminal: &Terminal, book: &Book, table: &mut Table<'_>, case: &str) {
+    let count = SPELL.div_duration_f64(BETWEEN_KEYS) as usize;
     sleep(Duration::from_millis(500));
     let before = terminal.seen().bytes.len();
     let press = |c: char| {
@@ -49,100 +60,105 @@ fn typing(terminal: &Terminal, language: &str, table: &Table, case: &str, pace: 
         let moved =
             |seen: &Seen| !seen.parser.screen().hide_cursor() && seen.parser.screen().cursor_position() != caret;
         let time = timed(|| _ = terminal.press(&c.to_string()).until("the caret moves", moved));
-        sleep(pace.saturating_sub(time));
+        sleep(BETWEEN_KEYS.saturating_sub(time));
         time
     };
-    let times: Vec<Duration> = filler(language, 77, keys).replace("\n\n", "").chars().take(keys).map(press).collect();
-    table.row(
-        &format!("key to frame, {case}"),
-        &format!("{} median, {} p99", milliseconds(percentile(times.clone(), 50)), milliseconds(percentile(times, 99))),
-    );
-    table.row(&format!("bytes a key, {case}"), &((terminal.seen().bytes.len() - before) / keys).to_string());
+    let times = book.filler(77, count).replace("\n\n", "").chars().take(count).map(press).collect();
+    keys(table, &format!("Typing {case}"), times);
+    table.row(&format!("Bytes a key {case}"), ((terminal.seen().bytes.len() - before) / count).to_string());
 }
 
-pub fn measure(mut book: Sandbox, language: &'static str, table: &Table) {
+pub fn measure(book: &mut Book, table: &mut Table<'_>) {
+    let (language, last) = (book.language, book.chapters);
     book.connect(&Server::start(move |request| {
         Answer::Slow(filler(language, request.chapter, 20_000), BETWEEN_TOKENS)
     }));
-    let first_frame = |cached: bool| {
-        median(|_| {
-            if !cached {
-                std::fs::remove_file(book.book.join(".git/inkgate/features.cache")).ok();
-            }
-            let start = Instant::now();
-            let _terminal = open(&book);
-            start.elapsed()
-        })
+    let first_frame = || {
+        let start = Instant::now();
+        let _terminal = open(book);
+        start.elapsed()
     };
-    table.time("first useful frame, no cache", first_frame(false));
+    table.time("First useful frame, with no cache yet", |_| (book.forget(), first_frame()).1);
     book.run("check --all");
-    table.time("first useful frame", first_frame(true));
+    table.time("First useful frame", |_| first_frame());
 
-    let mut long = book.read("chapters/1000.md");
-    for number in 1.. {
-        if long.chars().count() >= 20_000 {
-            break;
+    let (path, texts) = (format!("chapters/{last:04}.md"), book.texts());
+    let mut long = book.read(&path);
+    for text in &texts {
+        if long.chars().count() < 20_000 {
+            long += text.split_once('\n').unwrap().1;
         }
-        long += book.read(&format!("chapters/{number:04}.md")).split_once('\n').unwrap().1;
     }
-    book.write("chapters/1000.md", &long);
-    book.approved_card(1001, "- length: 20000");
+    book.write(&path, &long);
+    book.approved_card(last as u32 + 1, "- length: 20000");
     // The run that is measured streams a draft, and must not begin with the ledgers.
     let mut settings: toml::Table = book.read("book.toml").parse().unwrap();
     settings.insert("loop".into(), toml::toml! { extract = false }.into());
     book.write("book.toml", &settings.to_string());
-    let terminal = open(&book);
-    terminal.press(UP).shows("Chapter 1000");
-    table.row(
-        "an outside save shows in",
-        &milliseconds(median(|run| {
-            sleep(Duration::from_millis(300));
-            timed(|| {
-                book.write("chapters/1000.md", &format!("Outside save {run}.\n\n{long}"));
-                terminal.shows(&format!("Outside save {run}."));
-            })
-        })),
-    );
 
-    terminal.settled();
-    let (bytes, used) = (terminal.seen().bytes.len(), processor_time(&terminal));
-    sleep(IDLE);
-    let share = processor_time(&terminal)
-        .zip(used)
-        .map(|(now, then)| 100.0 * now.saturating_sub(then).as_secs_f64() / IDLE.as_secs_f64());
-    table.row(
-        "idle",
-        &format!("{} bytes, {:.3}% of a core", terminal.seen().bytes.len() - bytes, share.unwrap_or(f64::NAN)),
-    );
+    let terminal = open(book);
+    browsing(&terminal, book, table);
+    table.time("An outside save shows", |run| {
+        rest(&terminal);
+        timed(|| {
+            book.write(&path, &format!("Outside save {run}.\n\n{long}"));
+            terminal.shows(&format!("Outside save {run}."));
+        })
+    });
+    rest(&terminal);
+    let (bytes, used) = (terminal.seen().bytes.len(), processor_time(&terminal).unwrap_or_default());
+    sleep(WATCHED);
+    let share = 100.0 * processor_time(&terminal).unwrap_or_default().saturating_sub(used).div_duration_f64(WATCHED);
+    table.row("Idle: bytes, share of a core", format!("{}, {share:.1}%", terminal.seen().bytes.len() - bytes));
 
     terminal.press("e").shows("Editing").press(TO_END);
-    typing(&terminal, language, table, "at the end of 20,000 characters", BETWEEN_KEYS);
-    typing(&terminal, language, table, "at the end, slowly", BETWEEN_SLOW_KEYS);
-    terminal.press(TO_TOP).press(&DOWN.repeat(4)).press(&RIGHT.repeat(10));
-    typing(&terminal, language, table, "in mid-paragraph", BETWEEN_KEYS);
-    typing(&terminal, language, table, "in mid-paragraph, slowly", BETWEEN_SLOW_KEYS);
+    typing(&terminal, book, table, "at the end of 20,000 characters");
+    if last == USUAL {
+        terminal.press(TO_TOP).press(&DOWN.repeat(4)).press(&RIGHT.repeat(10));
+        typing(&terminal, book, table, "in mid-paragraph");
+        streaming(&terminal, book, table);
+    }
+    let status = std::fs::read_to_string(format!("/proc/{}/status", terminal.process())).unwrap_or_default();
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))
+        .inspect(|peak| table.row("Peak memory", mebibytes(peak)));
+}
 
-    terminal.press(ESCAPE).hides("Editing").press("r").shows("drafting chapter 1001");
-    let (bytes, watched) = (terminal.seen().bytes.len(), Duration::from_secs(10));
-    sleep(watched);
-    table.row(
-        "a streaming run",
-        &format!("{:.1} kB/s", (terminal.seen().bytes.len() - bytes) as f64 / watched.as_secs_f64() / 1000.0),
-    );
-    let open_and_close = |_| {
-        sleep(BETWEEN_KEYS);
-        let time = timed(|| _ = terminal.press("m").until("the menu", |seen| !seen.parser.screen().hide_cursor()));
-        terminal.press(ESCAPE).until("no menu", |seen| seen.parser.screen().hide_cursor());
+/// Ends with the last chapter selected.
+fn browsing(terminal: &Terminal, book: &Book, table: &mut Table<'_>) {
+    let select = |key: &str, number: usize| {
+        sleep(BETWEEN_KEYS / 4);
+        // Its title is on screen at once, and the one before it only when it has been judged.
+        timed(|| _ = terminal.press(key).shows(&format!("{} → {number}", number - 1)))
+    };
+    rest(terminal);
+    select(UP, book.chapters);
+    let there_and_back = (1..=5).map(|step| (UP, step)).chain((0..5).rev().map(|step| (DOWN, step)));
+    let times = there_and_back.cycle().take(100).map(|(key, step)| select(key, book.chapters - step)).collect();
+    keys(table, "Selecting a chapter", times);
+    let opened = |key: &str, words: &str| {
+        let time = timed(|| _ = terminal.press(key).shows(words));
+        terminal.press(ESCAPE).hides(words);
+        rest(terminal);
         time
     };
-    let times: Vec<Duration> = (0..100).map(open_and_close).collect();
-    table.row(
-        "key to frame, a menu over the stream",
-        &format!("{} median, {} p99", milliseconds(percentile(times.clone(), 50)), milliseconds(percentile(times, 99))),
-    );
-    terminal.pick("1000").press("e").shows("Editing").press(TO_END);
-    typing(&terminal, language, table, "while a run streams", BETWEEN_KEYS);
+    for (name, key, words) in SHOWN {
+        table.time(name, |_| opened(key, words));
+    }
+    table.time("Search", |_| opened(&format!("/{}\r", book.queries()[1]), "Search"));
+}
+
+/// What a key opens, and words that show it to be there.
+const SHOWN: [(&str, &str, &str); 0] = [];
+
+fn streaming(terminal: &Terminal, book: &Book, table: &mut Table<'_>) {
+    terminal.press(ESCAPE).hides("Editing").press("r").shows(&format!("drafting chapter {}", book.chapters + 1));
+    let bytes = terminal.seen().bytes.len();
+    sleep(WATCHED);
+    let rate = (terminal.seen().bytes.len() - bytes) as f64 / WATCHED.as_secs_f64();
+    table.row("A streaming run", format!("{:.1} kB/s", rate / 1000.0));
+    terminal.pick(&book.chapters.to_string()).press("e").shows("Editing").press(TO_END);
+    typing(terminal, book, table, "while a run streams");
     assert_eq!(book.json("status")["running"], true, "the run ended before the measurement did");
-    let status = std::fs::read_to_string(format!("/proc/{}/status", terminal.process())).unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmHWM:")).inspect(|peak| table.row("peak memory", peak.trim()));
 }

@@ -1,5 +1,6 @@
 //! A job as a process of its own: starting one, and asking it to stop.
 
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,16 +20,12 @@ pub fn spawn(store: &Store, order: &Order) -> Result<u32> {
     let job = &order.job;
     let grant = if let Job::Roll(Roll { grant, .. }) = job { grant.as_ref() } else { None };
     drop(store.lock_run(job.lane())?);
-    let program = std::env::current_exe().map_err(|cause| failed!("error.internal", cause = cause.to_string()))?;
-    let mut command = Command::new(&program);
+    let mut command = ourselves(store)?;
+    let program = PathBuf::from(command.get_program());
     command
-        .arg("-C")
-        .arg(store.root())
         .args(["job", "--yes"])
         .args(grant.map(|grant| format!("--granted-from={}", grant.channel().id())))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+        .stdin(Stdio::piped());
     let mut child = command.spawn().at(&program)?;
     // The author's words would show to every user of the machine in an argument.
     child.stdin.take().map(|input| serde_json::to_writer(input, order)).transpose().at(&program)?;
@@ -39,6 +36,24 @@ pub fn spawn(store: &Store, order: &Order) -> Result<u32> {
     let id = child.id();
     std::thread::spawn(move || child.wait());
     Ok(id)
+}
+
+fn ourselves(store: &Store) -> Result<Command> {
+    let program = std::env::current_exe().map_err(|cause| failed!("error.internal", cause = cause.to_string()))?;
+    let mut command = Command::new(program);
+    command.arg("-C").arg(store.root()).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    Ok(command)
+}
+
+/// Packs the history in a process that nobody waits for. If that can't be started, only space is lost.
+pub fn pack_when_due(store: &Store) {
+    if store.wants_packing()
+        && !store.is_packing_or_resting()
+        && let Ok(mut command) = ourselves(store)
+        && let Ok(mut child) = command.args(["pack", "--behind"]).spawn()
+    {
+        std::thread::spawn(move || child.wait());
+    }
 }
 
 /// Leaves the terminal's session, so that closing the terminal never reaches this process.
@@ -68,7 +83,7 @@ pub fn stop_all(store: &Store) -> Result<bool> {
 
 /// The ways that a run can be asked to stop.
 pub(super) struct Stop {
-    file: std::path::PathBuf,
+    file: PathBuf,
     signalled: Arc<AtomicBool>,
 }
 

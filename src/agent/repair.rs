@@ -94,12 +94,14 @@ impl Patient<'_> {
             if let Step::Try { band, spent, idle } = step { (band, spent, idle) } else { (Band::Afresh, 0, 0) };
         // A draft that ran away may be too long to show, but it can be written afresh.
         let shown = beside(chain, id, &basis.text, context).ok().filter(|_| book.settings().mending == Mending::Spans);
-        let goals_for = |briefing: &Briefing<'_>| Goals {
+        let copies = if band == Band::Afresh { Vec::new() } else { edits::copies(chain, before, &basis.text)? };
+        let goals_for = |briefing: &Briefing<'_>, copies: &[Hunk]| Goals {
             advice: briefing.hidden.mask(advice),
-            ..Goals::new(before, &basis.text, spent, &briefing.hidden)
+            ..Goals::new(before, &basis.text, spent, &briefing.hidden, copies)
         };
-        let shown =
-            shown.map(|briefing| (goals_for(&briefing), briefing)).filter(|(goals, _)| !goals.targets.is_empty());
+        let shown = shown
+            .map(|briefing| (goals_for(&briefing, &copies), briefing))
+            .filter(|(goals, _)| !goals.targets.is_empty());
         let scene = shown.as_ref().and_then(|(goals, _)| goals.scene(before)).filter(|_| idle == 0);
         let (strategy, (goals, briefing)) = match (shown, band) {
             (Some(shown), Band::Targeted) => (Strategy::Spans, shown),
@@ -107,7 +109,7 @@ impl Patient<'_> {
             (Some(shown), Band::Helped) => (Strategy::Helped, shown),
             _ => {
                 let briefing = Briefing::for_draft(book, id, context - GOALS)?;
-                (Strategy::Rewrite, (goals_for(&briefing), briefing))
+                (Strategy::Rewrite, (goals_for(&briefing, &[]), briefing))
             }
         };
         let ((scene, length), mut request) = (scene.unwrap_or_default(), json!(goals));
@@ -171,5 +173,7 @@ pub(super) fn edits_of(
     // A paragraph that stops in mid-sentence would pass unseen in the middle of a chapter.
     edits.pop_if(|_| reply.finish != Finish::Complete);
     edits.retain(|edit| !edits::echoes(edit, &prompt.user, &basis.text));
+    edits.extend(goals.struck.iter().cloned());
+    edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     Ok(edits)
 }

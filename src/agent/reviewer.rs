@@ -139,7 +139,7 @@ pub(super) async fn diagnose(session: &mut Session<'_>, chain: &Chain<'_>, id: C
     let ask = async |session: &mut Session<'_>| {
         let briefing = beside(chain, id, &text, session.context(Task::Diagnose))?;
         let followed = ladder::opening_advice(&work, card.as_ref()).map_or("", |advice| &advice.strategy);
-        let goals = Goals::new(&chain.check_candidate(id, &text)?, &text, 0, &briefing.hidden);
+        let goals = Goals::new(&chain.check_candidate(id, &text)?, &text, 0, &briefing.hidden, &[]);
         let mut request = json!(Goals { advice: briefing.hidden.mask(followed), ..goals });
         request["attempts"] = json!(ladder::attempts(&work, card.as_ref()).collect::<Vec<_>>());
         let prompt = Prompt::briefed(&briefing, Task::Diagnose, "diagnose", request)?;

@@ -146,6 +146,11 @@ pub enum Command {
     },
     /// Serve the book to another agent over the Model Context Protocol, on stdio
     Mcp,
+    /// Pack the book's history now, which otherwise happens by itself
+    Pack {
+        #[arg(long, hide = true)]
+        behind: bool,
+    },
     #[command(flatten)]
     Outward(Outward),
     #[command(flatten)]

@@ -18,6 +18,7 @@ mod sheet;
 mod story;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
 
@@ -26,6 +27,7 @@ pub use args::Invocation;
 pub use output::Exit;
 use output::Output;
 
+use crate::agent::process;
 use crate::config::{Config, Folders};
 use crate::failed;
 use crate::message::{Error, Result};
@@ -46,11 +48,17 @@ struct Context<'a> {
     author: Option<&'a Author>,
     /// Nothing is to be asked.
     yes: bool,
+    /// Opened when it is first needed. A server's calls share one, and with it what has been read.
+    store: Arc<OnceLock<Store>>,
 }
 
 impl Context<'_> {
     fn store(&self) -> Result<Store> {
-        Store::open(self.book)
+        if let Some(store) = self.store.get() {
+            store.recover_if_needed();
+            return Ok(store.clone());
+        }
+        Store::open(self.book).map(|store| self.store.get_or_init(|| store).clone())
     }
 
     fn author(&self) -> Result<&Author> {
@@ -72,6 +80,7 @@ pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
         out: output(invocation.json),
         author: if invocation.yes { sure.as_ref() } else { author },
         yes: invocation.yes,
+        store: Arc::default(),
     };
     let next = match &invocation.command {
         None if invocation.book.is_some() => {
@@ -80,13 +89,22 @@ pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
         None => Ok(Next::Workstation(context.book.to_owned())),
         Some(Command::Demo { dir, language }) => create::demo(&context, dir.as_deref(), *language),
         Some(command) => match dispatch(&context, command) {
-            Err(error) if error.wants_confirming() && context.out.confirms(&error.message) => {
-                dispatch(&Context { author: sure.as_ref(), out: output(invocation.json), ..context }, command)
-                    .map(Next::Exit)
-            }
+            Err(error) if error.wants_confirming() && context.out.confirms(&error.message) => dispatch(
+                &Context {
+                    author: sure.as_ref(),
+                    out: output(invocation.json),
+                    store: Arc::clone(&context.store),
+                    ..context
+                },
+                command,
+            )
+            .map(Next::Exit),
             outcome => outcome.map(Next::Exit),
         },
     };
+    context.store.get().filter(|store| store.has_committed()).inspect(|store| process::pack_when_due(store));
+    // The process is about to end, and freeing a long book piece by piece takes a while.
+    std::mem::forget(Arc::clone(&context.store));
     next.unwrap_or_else(|error| {
         context.out.document(&json!({ "error": context.out.error_json(&error) }));
         context.out.complain(&error);
@@ -118,6 +136,7 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Prompts(prompts) => setup::prompts(context, prompts),
         Command::Job { granted_from } => run::background(context, granted_from.is_some()),
         Command::Mcp => mcp::serve(context.store()?),
+        Command::Pack { behind } => setup::pack(context, *behind),
         Command::Outward(command) => outward::run(context, command),
         Command::Reshape(command) => reshape::run(context, command),
         Command::Look(look) => sheet::show(context, &look.topic()),

@@ -40,7 +40,7 @@ pub(super) fn status(context: &Context<'_>) -> Result<Exit> {
     out.tell(&if running { msg!("status.running") } else { cursor.reason.clone() });
     let serial = Serial::of(book)?;
     serial.message().iter().for_each(|stock| out.tell(stock));
-    inspect::unnumbered(book)?.iter().for_each(|path| out.aside(&out.explain(&msg!("error.unnumbered", path = path))));
+    book.unnumbered().iter().for_each(|path| out.aside(&out.explain(&msg!("error.unnumbered", path = path))));
     let (stale, faults) = (upkeep::behind(book)?, health::faults(book));
     if !stale.is_empty() {
         out.tell(&msg!("status.stale", count = stale.len(), chapters = ChapterId::ranges(&stale)));

@@ -7,6 +7,7 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Context, Exit};
+use crate::agent::process;
 use crate::config::{self, Folders, Provider};
 use crate::message::{Message, Result};
 use crate::ops::doctor::{self, Connection};
@@ -127,5 +128,18 @@ pub(super) fn prompts(context: &Context<'_>, prompts: &Prompts) -> Result<Exit> 
     out.document(
         &json!({ "name": name, "text": text, "path": (prompts.copy || own.contains_key(&name)).then_some(path) }),
     );
+    Ok(Exit::Done)
+}
+
+pub(super) fn pack(context: &Context<'_>, behind: bool) -> Result<Exit> {
+    if behind {
+        process::leave_terminal();
+        rustix::process::nice(19).ok();
+    }
+    let store = context.store()?;
+    store.settings()?;
+    let count = store.pack()?;
+    context.out.tell(&msg!("done.packed", count = count));
+    context.out.document(&json!({ "packed": count }));
     Ok(Exit::Done)
 }

@@ -7,13 +7,14 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
+use super::case::{Case, Text};
+use super::sources::Sources;
 use super::{Finding, Metrics, Review, Rule, Smell, Strength, Style, cast_faults};
 use crate::failed;
 use crate::message::{Error, Message, Result};
-use crate::prose::{Features, Fingerprint, Lexicon, Quotable, Span};
-use crate::story::ledger::Claim;
+use crate::prose::Features;
 use crate::story::{
-    self, Band, Book, BookPath, Card, ChapterId, Exemptions, FindingId, Folder, Metric, Origin, PersonId, Platform,
+    Band, Book, BookPath, Card, ChapterId, Exemptions, FindingId, Folder, Metric, Origin, PersonId, Platform,
     Provenance, Reading, Reviews, Role, Scope, Window,
 };
 
@@ -69,67 +70,6 @@ impl Report {
     }
 }
 
-/// What a rule is shown.
-pub(super) struct Case<'a> {
-    pub chain: &'a Chain<'a>,
-    pub report: &'a Report,
-    pub features: &'a Features,
-    pub card: Option<&'a Card>,
-    /// The author's own text is not held to a length or a closing full stop.
-    pub origin: Origin,
-    pub lexicon: &'static Lexicon,
-    text: Text<'a>,
-}
-
-enum Text<'a> {
-    Given(&'a str),
-    Stored(&'a BookPath, OnceCell<Result<String>>),
-}
-
-impl Case<'_> {
-    /// Reads the chapter, so rules ask only when its features give them a reason to.
-    pub fn text(&self) -> Result<&str> {
-        match &self.text {
-            Text::Given(text) => Ok(text),
-            Text::Stored(path, text) => text
-                .get_or_init(|| Ok(self.chain.book.read(path)?.unwrap_or_default()))
-                .as_deref()
-                .map_err(Clone::clone),
-        }
-    }
-
-    /// The chapters before this one that have text, the nearest first.
-    pub fn earlier(&self) -> impl Iterator<Item = &Features> {
-        let written = self.chain.book.written();
-        let before = &written[..written.partition_point(|one| one.id < self.report.id)];
-        before.iter().rev().filter_map(|one| one.features.as_deref().ok())
-    }
-
-    /// Whether there is enough text for a verdict on how it is written.
-    pub fn is_sample(&self) -> bool {
-        self.features.tokens >= self.lexicon.sizes.sample
-    }
-
-    /// The entries of the chapter's own ledger that this very text bears out, with their lines.
-    pub fn claims(&self) -> Result<Vec<(u32, &Claim)>> {
-        let Some(page) = self.chain.book.memory().page(self.report.id) else { return Ok(Vec::new()) };
-        let fallen = match &page.ledger.stamp {
-            Some(stamp) if stamp.text == self.features.hash => Vec::new(),
-            _ => story::fallen(&page.ledger, self.text()?),
-        };
-        let standing = page.ledger.claims.iter().enumerate().filter(|(index, _)| !fallen.contains(index));
-        Ok(standing.map(|(_, (line, claim))| (*line, claim.as_ref())).collect())
-    }
-
-    /// Where the evidence for these entries stands.
-    pub fn quoted<const N: usize>(&self, claims: [&Claim; N]) -> Result<Vec<Span>> {
-        let text = Quotable::new(self.text()?);
-        let mut spans: Vec<Span> = claims.iter().filter_map(|claim| text.find(&claim.evidence)).collect();
-        spans.dedup();
-        Ok(spans)
-    }
-}
-
 /// What judging one chapter needs from the others.
 struct Context {
     baseline: Baseline,
@@ -137,15 +77,16 @@ struct Context {
     platform: Option<Platform>,
     waivers: FxHashMap<ChapterId, Vec<FindingId>>,
     reviewed: FxHashSet<ChapterId>,
-    first_use: FxHashMap<Fingerprint, ChapterId>,
     provenance: FxHashMap<ChapterId, Provenance>,
-    first_mention: FxHashMap<PersonId, ChapterId>,
 }
 
 pub struct Chain<'a> {
     pub book: &'a dyn Book,
     pub(super) reviews: Reviews,
     context: OnceLock<Result<Context>>,
+    /// Made only when many chapters are judged.
+    all_sources: OnceLock<Arc<Sources>>,
+    first_mention: OnceLock<FxHashMap<PersonId, ChapterId>>,
     first_casting: OnceLock<Result<FxHashMap<PersonId, ChapterId>>>,
 }
 
@@ -156,11 +97,26 @@ impl<'a> Chain<'a> {
 
     /// With other opt-in checks than the book's own.
     pub fn reviewing(book: &'a dyn Book, reviews: Reviews) -> Self {
-        Self { book, reviews, context: OnceLock::new(), first_casting: OnceLock::new() }
+        Self {
+            book,
+            reviews,
+            context: OnceLock::new(),
+            all_sources: OnceLock::new(),
+            first_mention: OnceLock::new(),
+            first_casting: OnceLock::new(),
+        }
     }
 
-    pub(super) fn first_mention(&self, person: PersonId) -> Result<Option<ChapterId>> {
-        Ok(self.context()?.first_mention.get(&person).copied())
+    pub(super) fn first_mention(&self, person: PersonId) -> Option<ChapterId> {
+        let gather = || {
+            let (mut first, roster) = (FxHashMap::default(), self.book.roster());
+            for one in self.book.written().iter().rev() {
+                let named = one.features.iter().flat_map(|features| roster.named_by(&features.mentions));
+                first.extend(named.map(|person| (person, one.id)));
+            }
+            first
+        };
+        self.first_mention.get_or_init(gather).get(&person).copied()
     }
 
     /// The first card that lists somebody, among those whose chapters are not yet accepted.
@@ -184,8 +140,23 @@ impl<'a> Chain<'a> {
         if self.context()?.reviewed.contains(&id) { self.book.record(&Reading::path(id)) } else { Ok(None) }
     }
 
-    pub(super) fn first_use(&self, fingerprint: Fingerprint) -> Option<ChapterId> {
-        self.context().ok()?.first_use.get(&fingerprint).copied()
+    pub(super) fn sources(&self, report: &Report) -> Arc<Sources> {
+        let written = self.book.written();
+        let stored = written.binary_search_by_key(&report.id, |one| one.id).ok().map(|at| &written[at].features);
+        let is_stored = matches!(stored, Some(Ok(features)) if Arc::ptr_eq(features, &report.features));
+        let known = self.all_sources.get().filter(|_| is_stored).cloned();
+        known.unwrap_or_else(|| Arc::new(Sources::of(self.book, &report.features)))
+    }
+
+    /// Readies what the judging of `count` files shares.
+    pub fn prepare_for(&self, count: usize) -> Result<()> {
+        const MANY: usize = 8;
+        // Built first, because building it inside the pool would leave workers waiting on themselves.
+        self.context()?;
+        if count > MANY {
+            self.all_sources.get_or_init(|| Arc::new(Sources::of_all(self.book)));
+        }
+        Ok(())
     }
 
     pub fn origin(&self, id: ChapterId) -> Result<Origin> {
@@ -206,8 +177,7 @@ impl<'a> Chain<'a> {
 
     /// Judges every file on all cores.
     pub fn check_files(&self, paths: &[&BookPath]) -> Result<Vec<Result<Report>>> {
-        // Built first, because building it inside the pool would leave workers waiting on themselves.
-        self.context()?;
+        self.prepare_for(paths.len())?;
         Ok(paths.par_iter().map(|path| self.check_file(path)).collect())
     }
 
@@ -250,7 +220,7 @@ impl<'a> Chain<'a> {
         let mut metrics = Metrics::of(&features, &smell);
         let style = match features.tokens < lexicon.sizes.sample {
             true => Style::UNJUDGED,
-            false => Style::judge(&context.baseline.around(id), &features, &metrics, role),
+            false => Style::judge(&context.baseline.around(id, lexicon), &features, &metrics, role),
         };
         metrics.set_voice(style.voice.as_ref().map_or(0.0, |voice| voice.distance));
         let platform = context.platform.as_ref().filter(|_| features.tokens >= lexicon.sizes.sample);
@@ -267,15 +237,7 @@ impl<'a> Chain<'a> {
             unread: self.unread(id, card.as_ref()),
             features,
         };
-        let case = Case {
-            chain: self,
-            report: &report,
-            features: &report.features,
-            card: card.as_ref(),
-            origin,
-            lexicon,
-            text,
-        };
+        let case = Case::new(self, &report, card.as_ref(), origin, text);
         let mut findings = Vec::new();
         for rule in &context.rules {
             rule.judge(&case, &mut findings)?;
@@ -287,6 +249,7 @@ impl<'a> Chain<'a> {
         if let Some(waivers) = context.waivers.get(&id) {
             report.waived = findings.extract_if(.., |one| !one.blocks() && waivers.contains(&one.id())).collect();
         }
+        findings.shrink_to_fit();
         report.findings = findings;
         Ok(report)
     }
@@ -302,27 +265,20 @@ fn waivers(book: &dyn Book) -> Result<FxHashMap<ChapterId, Vec<FindingId>>> {
     Ok(book.files(Exemptions::FOLDER)?.iter().filter_map(read).collect())
 }
 
+fn provenance(book: &dyn Book) -> Result<FxHashMap<ChapterId, Provenance>> {
+    let read = |path: &BookPath| {
+        let id = path.stem().parse().ok()?;
+        book.record(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)))
+    };
+    book.files(Provenance::FOLDER)?.par_iter().filter_map(read).collect()
+}
+
 fn gather(book: &dyn Book, reviews: &Reviews) -> Result<Context> {
-    let recorded: Vec<ChapterId> =
-        book.files(Provenance::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect();
-    let read =
-        |&id: &ChapterId| book.record::<Provenance>(&Provenance::path(id)).transpose().map(|found| Ok((id, found?)));
-    let provenance: FxHashMap<_, _> = recorded.par_iter().filter_map(read).collect::<Result<_>>()?;
-    // Built now, since rules ask for it from inside the pool.
-    book.memory();
-    // An unreadable chapter is reported when it is checked, and does not stop the others.
-    let readable = || book.written().iter().filter_map(|written| Some((written, written.features.as_deref().ok()?)));
-    let mut first_use = FxHashMap::default();
-    first_use.reserve(readable().map(|(_, features)| features.fingerprints.len()).sum());
-    let mut first_mention = FxHashMap::default();
-    for (written, features) in readable() {
-        for &fingerprint in &features.fingerprints {
-            first_use.entry(fingerprint).or_insert(written.id);
-        }
-        for person in book.roster().named_by(&features.mentions) {
-            first_mention.entry(person).or_insert(written.id);
-        }
-    }
+    // Built now, since rules ask for them from inside the pool.
+    book.written();
+    let memory = book.memory();
+    let (provenance, _) = rayon::join(|| (book.lexicon(), provenance(book)).1, || memory.tracks());
+    let provenance = provenance?;
     let by_author = |id| provenance.get(&id).is_none_or(|provenance: &Provenance| provenance.origin == Origin::Author);
     Ok(Context {
         baseline: Baseline::gather(book, by_author)?,
@@ -330,8 +286,6 @@ fn gather(book: &dyn Book, reviews: &Reviews) -> Result<Context> {
         platform: reviews.platform.as_ref().map(|name| Platform::load(book, name)).transpose()?,
         waivers: waivers(book)?,
         reviewed: book.files(Reading::FOLDER)?.iter().filter_map(|path| path.stem().parse().ok()).collect(),
-        first_use,
         provenance,
-        first_mention,
     })
 }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod card;
+mod case;
 mod chain;
 mod delta;
 mod finding;
@@ -12,6 +13,7 @@ mod platform;
 mod portrait;
 mod rules;
 mod smell;
+mod sources;
 mod style;
 mod voice;
 
@@ -24,7 +26,7 @@ pub use names::{HiddenNames, MASK};
 pub use opening::{Aspect, Grade, Opening};
 pub use platform::Review;
 pub use portrait::{Portrait, Trait};
-pub use rules::{Rule, ending};
+pub use rules::{Rule, copied_runs, ending};
 pub use smell::{Smell, Strength};
 pub use style::{Style, StyleStatus};
 pub use voice::VoiceGap;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::inspect::{all_prose, unnumbered};
+use super::inspect::all_prose;
 use crate::config::{Config, Endpoint, Folders, Provider, Role, Setting, Thinking};
 use crate::gate::Chain;
 use crate::message::{Error, Message, Result};
@@ -114,7 +114,7 @@ fn faults(store: &Store) -> Result<Vec<Error>> {
             }),
         );
     }
-    faults.extend(unnumbered(book)?.iter().map(|path| failed!("error.unnumbered", path = path)));
+    faults.extend(book.unnumbered().iter().map(|path| failed!("error.unnumbered", path = path)));
     for (name, (path, _)) in book.templates()?.iter() {
         let is_known = prompt::bundled(book.settings().language).any(|(known, _)| known == name);
         faults.extend((!is_known).then(|| failed!("error.stray_template", path = path)));

@@ -120,11 +120,10 @@ pub(super) fn take_out(transaction: &mut Transaction<'_>, id: ChapterId) -> Resu
 pub fn keep(store: &Store, author: &Author, ids: &[ChapterId]) -> Result<()> {
     for_each(store, Actor::Author(author), Act::Keep, ids, |transaction, id| {
         draft_of(transaction.book(), id)?;
-        let (ending, standing) =
-            (plan::ending_before(transaction.book(), id)?, transaction.book().memory().marks_before(id));
+        let (ending, memory) = (plan::ending_before(transaction.book(), id)?, transaction.book().memory());
         transaction.update(Work::path(id), |work: &mut Work| {
             (work.follows, work.orphaned) = (Some(ending), false);
-            work.rests_on.retain(|mark| standing.contains(mark));
+            work.rests_on.retain(|&mark| memory.says_before(mark, id));
         })
     })
     .map(drop)

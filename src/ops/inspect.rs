@@ -1,5 +1,7 @@
 //! Questions about a book, which change nothing.
 
+use rayon::prelude::*;
+
 use crate::config::{Config, Folders, Role};
 use crate::gate::{Chain, Report};
 use crate::message::Result;
@@ -20,7 +22,9 @@ pub fn reports(chain: &Chain<'_>) -> Result<Vec<Report>> {
 }
 
 pub fn queue(chain: &Chain<'_>) -> Result<Vec<Entry>> {
-    queue::entries(chain, &reports(chain)?.iter().collect::<Vec<_>>())
+    let reports = reports(chain)?;
+    let reports: Vec<_> = reports.iter().collect();
+    Ok(queue::entries(chain, &reports)?.into_iter().chain(queue::backfill(chain.book, &reports)?).collect())
 }
 
 /// `text` judged as if it were the chapter. The chapter's own text is judged as it always is.
@@ -56,17 +60,8 @@ pub fn brief(book: &dyn Book, id: ChapterId, folders: &Folders) -> Result<Brief>
 
 /// How many approved cards there are, and how many of them no person approved.
 pub fn approvals(book: &dyn Book) -> Result<(usize, usize)> {
-    let approvals = book.ids(Folder::Cards).filter_map(|id| book.record::<Approval>(&Approval::path(id)).transpose());
+    let cards = book.listing(Folder::Cards).par_iter();
+    let approvals = cards.filter_map(|(id, _)| book.record::<Approval>(&Approval::path(*id)).transpose());
     let approvals = approvals.collect::<Result<Vec<_>>>()?;
     Ok((approvals.len(), approvals.iter().filter(|approval| !approval.by_person).count()))
-}
-
-/// Files in a numbered folder that don't count, because their names give no chapter.
-pub fn unnumbered(book: &dyn Book) -> Result<Vec<BookPath>> {
-    let files = Folder::ALL.iter().map(|folder| book.files(folder.id())).collect::<Result<Vec<_>>>()?;
-    Ok(files
-        .into_iter()
-        .flatten()
-        .filter(|path| path.chapter().is_none() && !path.name().ends_with(['~', '#']))
-        .collect())
 }

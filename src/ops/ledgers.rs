@@ -100,8 +100,8 @@ fn reconciled(book: &dyn Book, old: &Ledger, extract: &Extract, text: &str) -> (
         // Other words for the same passage are not a change of fact.
         let overlaps = |claim: &Claim| {
             quotable
-                .find(&claim.evidence)
-                .zip(quotable.find(&new.evidence))
+                .find(claim.evidence())
+                .zip(quotable.find(new.evidence()))
                 .is_some_and(|(one, other)| one.overlaps(other))
         };
         let same = rivals.iter().find(|claim| claim.state == new.state && !claims.contains(claim) && overlaps(claim));

@@ -163,7 +163,7 @@ impl Works<'_, '_> {
         }
         let (before, after) = (Quotable::new(head), Quotable::new(tail));
         let entries = self.take_entries(id, |claim| {
-            before.find(&claim.evidence).is_none() && after.find(&claim.evidence).is_some()
+            before.find(claim.evidence()).is_none() && after.find(claim.evidence()).is_some()
         })?;
         let mut ledger = LedgerFile::open(&BookPath::of_ledger(second), "")?;
         entries.iter().for_each(|claim| ledger.add(claim));

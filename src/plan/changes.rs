@@ -23,7 +23,7 @@ pub fn shift(was: &Claim, now: Option<&Claim>, roster: &Roster, language: Langua
     Shift {
         id: was.mark(),
         slot: slot_of(was, roster).mark(),
-        subjects: [&was.subject, &was.other].into_iter().filter(|name| !name.is_empty()).cloned().collect(),
+        subjects: [was.subject(), was.other()].into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect(),
         topic: was.topic(),
         was: Some(was.value_in(language).to_owned()),
         now: now.map(|now| now.value_in(language).to_owned()),

@@ -26,7 +26,7 @@ pub fn standing(book: &dyn Book, condition: &str) -> Option<Key> {
     let (entity, key) = condition.split_once([':', '：', '·'])?;
     let tracks: Vec<_> = book.memory().about(book.roster().identity(Key::of(entity))).collect();
     let latest =
-        tracks.iter().filter_map(|track| track.steps.last()).find(|step| Key::of(&step.claim.key) == Key::of(key));
+        tracks.iter().filter_map(|track| track.steps.last()).find(|step| Key::of(step.claim.key()) == Key::of(key));
     let value = latest.map(|step| Key::of(step.claim.value_in(book.settings().language)));
     (!tracks.is_empty() || book.roster().find(entity.trim()).is_some()).then(|| value.unwrap_or_default())
 }

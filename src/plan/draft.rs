@@ -82,8 +82,7 @@ fn facts_stand(book: &dyn Book, id: ChapterId, work: &Work) -> bool {
     if work.rests_on.is_empty() || memory.faults_before(id).next().is_some() {
         return true;
     }
-    let standing = memory.marks_before(id);
-    work.rests_on.iter().all(|mark| standing.contains(mark))
+    work.rests_on.iter().all(|&mark| memory.says_before(mark, id))
 }
 
 pub fn ending_before(book: &dyn Book, id: ChapterId) -> Result<TextHash> {

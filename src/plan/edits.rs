@@ -1,10 +1,10 @@
 //! Keeps only those edits that help.
 
-use super::reflow::reflows;
+use super::reflow::{reflows, seams};
 use crate::gate::{self, Chain, Report};
 use crate::message::Result;
 use crate::prose::diff::{self, Hunk};
-use crate::prose::{self, LineKind, Span};
+use crate::prose::{self, Line, LineKind, Span};
 use crate::story::{ChapterId, Strategy};
 
 /// Past this many edits only the whole set is tried, which bounds the search.
@@ -49,23 +49,53 @@ pub fn deletions(report: &Report, text: &str) -> Vec<Hunk> {
     covered.map(|(number, _)| Hunk { old: number..number + 1, new: Vec::new() }).collect()
 }
 
-/// New paragraphs as far as they bring no block of their own, since what comes before a fault is
-/// still good. Whether they are too many or too few is for the sifting.
-pub fn sound_part(chain: &Chain<'_>, draft: &str, before: &Report, mut edit: Hunk) -> Result<Hunk> {
-    while edit.old.is_empty() && (2..=MOST_TO_SIFT).contains(&edit.new.len()) {
-        let alone = chain.check_candidate(before.id, &diff::apply(draft, [&edit]))?;
-        if gate::new_blocks(before, &alone).iter().all(|block| block.rule.is_of_the_whole()) {
+/// Deletions of whole passages that an earlier chapter has word for word.
+pub fn copies(chain: &Chain<'_>, report: &Report, text: &str) -> Result<Vec<Hunk>> {
+    Ok(gate::copied_runs(chain, report, text)?.into_iter().map(|old| Hunk { old, new: Vec::new() }).collect())
+}
+
+/// An edit as far as it brings no block of its own, since the sentences before a fault are still good.
+/// A replacement stands for what it replaces, so it may lose only its end. Whether the text is then too
+/// long or too short is for the sifting.
+pub fn sound_part(chain: &Chain<'_>, draft: &str, before: &Report, edit: Hunk) -> Result<Hunk> {
+    let size = |edit: &Hunk| edit.new.iter().map(String::len).sum::<usize>();
+    let (least, mut part) = (if edit.old.is_empty() { 1 } else { (2 * size(&edit) / 3).max(1) }, edit.clone());
+    for _ in 0..MOST_TO_SIFT {
+        if size(&part) < least {
             break;
         }
-        edit.new.pop();
+        let text = diff::apply(draft, [&part]);
+        let alone = chain.check_candidate(before.id, &text)?;
+        let mut faults = gate::new_blocks(before, &alone);
+        faults.retain(|block| !block.rule.is_of_the_whole());
+        if faults.is_empty() {
+            return Ok(part);
+        }
+        let first_fault = |(index, line): (usize, Line)| {
+            let spans = faults.iter().flat_map(|fault| &fault.spans).filter(|span| span.overlaps(line.span));
+            Some((
+                index,
+                line.span.of(&text),
+                spans.map(|span| span.start.byte()).min()?.saturating_sub(line.span.start.byte()),
+            ))
+        };
+        match prose::lines(&text).skip(part.old.start).take(part.new.len()).enumerate().find_map(first_fault) {
+            Some((index, line, at)) => {
+                part.new.truncate(index);
+                part.new.extend(seams(line).into_iter().rfind(|&seam| seam <= at).map(|seam| line[..seam].to_owned()));
+            }
+            None => drop(part.new.pop()),
+        }
     }
     Ok(edit)
 }
 
 /// A better version that takes no model to make.
 pub fn free_fix(chain: &Chain<'_>, text: &str, report: &Report) -> Result<Option<(Strategy, Candidate)>> {
-    if let Some(tidied) = sift(chain, text, report, &deletions(report, text), Aim::Repair)? {
-        return Ok(Some((Strategy::Tidy, tidied)));
+    for needless in [deletions(report, text), copies(chain, report, text)?] {
+        if let Some(tidied) = sift(chain, text, report, &needless, Aim::Repair)? {
+            return Ok(Some((Strategy::Tidy, tidied)));
+        }
     }
     let mut better = Vec::new();
     for hunks in reflows(report, text, chain.book.settings().language).iter().filter(|_| report.is_blocked()) {

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::gate::{Finding, HiddenNames, Report, Rule};
+use crate::prose::diff::Hunk;
 use crate::prose::{self, Dimension, Line, LineKind, Span};
-use crate::story::Metric;
+use crate::story::{Metric, Window};
 
 const MOST_TO_GROW: usize = 8;
 const FOR_STYLE: usize = 5;
@@ -37,6 +38,9 @@ pub struct Goals {
     pub draft: Vec<(usize, String)>,
     /// What the reviewer has said about mending it, or the author about revising it.
     pub advice: String,
+    /// Deletions that go with whatever the model adds. It is not shown those paragraphs.
+    #[serde(skip)]
+    pub struck: Vec<Hunk>,
 }
 
 /// A paragraph's number and length.
@@ -109,6 +113,7 @@ impl<'a> Numbered<'a> {
                 .collect(),
             goals,
             advice: String::new(),
+            struck: Vec::new(),
         }
     }
 }
@@ -130,13 +135,22 @@ fn roughnesses(report: &Report) -> Vec<(&'static str, Vec<Span>, Option<&Finding
 }
 
 impl Goals {
-    /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat.
-    pub fn new(report: &Report, text: &str, attempt: usize, hidden: &HiddenNames<'_>) -> Self {
-        let numbered = Numbered::new(text, hidden);
+    /// `attempt` varies which paragraphs are asked to grow, so that a retry is not a repeat. If the draft
+    /// is only too short to do without its `copies`, they are struck out and the shortfall is asked for.
+    pub fn new(report: &Report, text: &str, attempt: usize, hidden: &HiddenNames<'_>, copies: &[Hunk]) -> Self {
+        let mut numbered = Numbered::new(text, hidden);
         let sizes = numbered.lines.iter().zip(&report.features.paragraphs);
-        let sizes: Vec<Measured> = sizes.map(|((number, _), paragraph)| (*number, paragraph.length)).collect();
+        let mut sizes: Vec<Measured> = sizes.map(|((number, _), paragraph)| (*number, paragraph.length)).collect();
+        let is_copy = |number: &usize| copies.iter().any(|copy| copy.old.contains(number));
+        let copied: u32 = sizes.iter().filter(|(number, _)| is_copy(number)).map(|(_, size)| size).sum();
+        let left = report.features.length.saturating_sub(copied);
+        let strikes = (1..report.window.min).contains(&left) && copied > 0;
+        if strikes {
+            sizes.retain(|(number, _)| !is_copy(number));
+            numbered.lines.retain(|(number, _)| !is_copy(number));
+        }
+        let length = if strikes { left } else { report.features.length };
         let goal = |finding: &Finding| match (finding.rule, Metric::from_id(&finding.evidence)) {
-            (Rule::Length, _) => length_goal(report, &sizes, attempt),
             // A voice is everywhere, and no few paragraphs hold it.
             (Rule::Style, Some(Metric::Voice)) => {
                 let goal = style_goal(
@@ -151,11 +165,19 @@ impl Goals {
             }
             _ => numbered.of_finding(finding),
         };
-        let mut goals: Vec<Goal> = report.blocks().filter(|finding| !finding.rule.is_authors()).map(goal).collect();
+        let mut goals: Vec<Goal> = report
+            .blocks()
+            .filter(|finding| !finding.rule.is_authors() && finding.rule != Rule::Length)
+            .map(goal)
+            .collect();
+        goals.retain(|goal| !strikes || !goal.paragraphs.is_empty());
+        if strikes || report.blocks().any(|block| block.rule == Rule::Length) {
+            goals.push(length_goal(length, report.window, &sizes, attempt));
+        }
         // What is being rewritten anyway may as well lose its other faults.
         let targets = goals.iter().flat_map(|goal| &goal.paragraphs).copied().collect();
         goals.extend(Self::advice(report, &numbered, &targets));
-        numbered.finish(report, goals)
+        Self { struck: if strikes { copies.to_vec() } else { Vec::new() }, ..numbered.finish(report, goals) }
     }
 
     /// For the paragraphs with the most advisory findings in them.
@@ -238,12 +260,13 @@ fn style_goal(report: &Report, metric: Metric, mut paragraphs: Vec<usize>) -> Go
     Goal { kind, blocks: true, paragraphs, evidence: metric.id().to_owned(), hint: String::new(), least, most }
 }
 
-/// Aims well inside the window, since models miss a bare minimum by a few words every time.
-fn length_goal(report: &Report, sizes: &[Measured], attempt: usize) -> Goal {
-    let (length, window) = (report.features.length, report.window);
+/// Aims inside the window, since models miss a bare minimum every time. They miss in proportion to what
+/// is asked, and whatever is added beyond the need is padding.
+fn length_goal(length: u32, window: Window, sizes: &[Measured], attempt: usize) -> Goal {
     let margin = (window.max - window.min) / 6;
     let (kind, least, most, mut paragraphs) = if length < window.min {
-        let least = window.min + margin - length;
+        let lack = window.min - length;
+        let least = lack + (lack / 8 + margin / 4).min(margin);
         // The last paragraph holds the hook, so it is left alone.
         let body = &sizes[..sizes.len().saturating_sub(1).max(sizes.len().min(1))];
         let usual = (length / sizes.len().max(1) as u32).max(1);
@@ -254,7 +277,7 @@ fn length_goal(report: &Report, sizes: &[Measured], attempt: usize) -> Goal {
         (
             "grow",
             least,
-            (least + 2 * margin).max(window.target - length),
+            least + (least / 2).min(2 * margin),
             body.chunks(body.len().div_ceil(count).max(1)).filter_map(thin).collect(),
         )
     } else {

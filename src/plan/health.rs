@@ -155,7 +155,7 @@ fn tracks(book: &dyn Book, found: &mut Vec<Concern>) {
     // An arc may be moving, or a thread planted, in chapters that nobody has read yet.
     let unread = upkeep::unread(book);
     let mut arcs = BTreeMap::<Key, &Step>::new();
-    for track in &memory.tracks {
+    for track in memory.tracks() {
         let (Some(first), Some(latest)) = (track.steps.first(), track.steps.last()) else { continue };
         let (topic, kind) = (first.claim.topic(), track.slot.kind);
         if let Some(open) = track.open_before(last.after()).filter(|open| open.is_overdue(last.after())) {
@@ -204,8 +204,8 @@ fn tracks(book: &dyn Book, found: &mut Vec<Concern>) {
             recent.any(|features| roster.named_by(&features.mentions).any(|named| named == person))
         });
         if idle >= STALLED && is_on_stage && memory.death_before(subject, last.after()).is_none() {
-            let message = msg!("health.stalled", name = &step.claim.subject, chapter = step.chapter, count = idle);
-            found.push(Check::StalledArc.at_step(book, step, &step.claim.subject, message));
+            let message = msg!("health.stalled", name = step.claim.subject(), chapter = step.chapter, count = idle);
+            found.push(Check::StalledArc.at_step(book, step, step.claim.subject(), message));
         }
     }
 }
@@ -215,7 +215,7 @@ pub fn people(book: &dyn Book) -> Result<Vec<Concern>> {
     let (memory, roster, mut found) = (book.memory(), book.roster(), Vec::new());
     let is_cast = |key: Key| roster.find_key(key).is_some_and(|person| roster.person(person).entry.is_some());
     let mut strangers = BTreeMap::<Key, Vec<&Step>>::new();
-    for track in memory.tracks.iter().filter(|track| track.slot.kind != Kind::Thread && !track.slot.is_readers()) {
+    for track in memory.tracks().iter().filter(|track| track.slot.kind != Kind::Thread && !track.slot.is_readers()) {
         for step in track.steps.iter().filter(|step| !is_cast(step.claim.slot.subject)) {
             strangers.entry(step.claim.slot.subject).or_default().push(step);
         }
@@ -223,7 +223,7 @@ pub fn people(book: &dyn Book) -> Result<Vec<Concern>> {
     let known: Vec<&str> = roster.people().map(|(_, person)| person.name()).collect();
     for steps in strangers.values_mut() {
         steps.sort_by_key(|step| step.chapter);
-        let (first, name) = (steps[0], &steps[0].claim.subject);
+        let (first, name) = (steps[0], steps[0].claim.subject());
         let is_person = steps.iter().any(|step| step.claim.kind() != Kind::Fact || step.claim.slot.is_life());
         let chapters = steps.chunk_by(|one, other| one.chapter == other.chapter).count();
         let mut namesakes = known.iter().filter(|whole| is_short_for(name, whole));

@@ -72,7 +72,7 @@ impl Entry {
 }
 
 /// Drafts in the order of acceptance, then proposals, cards, debts and the story's memory.
-/// `reports` are those of the accepted chapters.
+/// Debts are sought among `reports`.
 pub fn entries(chain: &Chain<'_>, reports: &[&Report]) -> Result<Vec<Entry>> {
     let book = chain.book;
     let of_chapter = |item, id, title: &str, problems| Entry {
@@ -126,11 +126,11 @@ pub fn entries(chain: &Chain<'_>, reports: &[&Report]) -> Result<Vec<Entry>> {
             entries.push(of_chapter(Item::Debt(report.id), report.id, &report.features.title, report.block_messages()));
         }
     }
-    entries.extend(of_memory(book, reports)?);
+    entries.extend(of_memory(book)?);
     Ok(entries)
 }
 
-fn of_memory(book: &dyn Book, reports: &[&Report]) -> Result<Vec<Entry>> {
+fn of_memory(book: &dyn Book) -> Result<Vec<Entry>> {
     let entry =
         |item, chapter, title: &str, problems| Entry { item, chapter, origin: None, title: title.to_owned(), problems };
     let mut entries = Vec::new();
@@ -148,8 +148,13 @@ fn of_memory(book: &dyn Book, reports: &[&Report]) -> Result<Vec<Entry>> {
     }
     let behind = upkeep::behind(book)?;
     entries.extend((!behind.is_empty()).then(|| entry(Item::Ledgers, None, &ChapterId::ranges(&behind), Vec::new())));
-    let found: Vec<Message> =
-        debt::concerns(book, reports, Among::Backfill)?.into_iter().map(|concern| concern.message).collect();
-    entries.extend((!found.is_empty()).then(|| entry(Item::Backfill, None, "", found)));
     Ok(entries)
+}
+
+/// The queue's last entry, which takes the reports of all chapters.
+pub fn backfill(book: &dyn Book, reports: &[&Report]) -> Result<Option<Entry>> {
+    let problems: Vec<Message> =
+        debt::concerns(book, reports, Among::Backfill)?.into_iter().map(|concern| concern.message).collect();
+    let entry = Entry { item: Item::Backfill, chapter: None, origin: None, title: String::new(), problems };
+    Ok(Some(entry).filter(|entry| !entry.problems.is_empty()))
 }

@@ -28,7 +28,7 @@ fn numbers(text: &str) -> Vec<usize> {
 }
 
 /// Where sentences start, except within speech or emphasis and before the words that attribute it.
-fn seams(paragraph: &str) -> Vec<usize> {
+pub(super) fn seams(paragraph: &str) -> Vec<usize> {
     let scan = Scan::of(paragraph);
     let is_sound = |&at: &usize| {
         let next = scan.tokens.partition_point(|token| token.span.start.byte() < at);

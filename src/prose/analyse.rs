@@ -15,6 +15,12 @@ use super::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint([u8; 4]);
 
+impl Fingerprint {
+    pub fn bits(self) -> u32 {
+        u32::from_le_bytes(self.0)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Paragraph {
     pub span: Span,
@@ -131,6 +137,7 @@ pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
     features.texture = texture.finish(&features.paragraphs);
     features.fingerprints.shrink_to_fit();
     features.paragraphs.shrink_to_fit();
+    features.mentions.shrink_to_fit();
     features
 }
 

@@ -3,6 +3,8 @@ use std::str::FromStr;
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::scan::mix;
+
 /// Names a text whatever its BOM, line endings, trailing space and blank lines.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct TextHash(u128);
@@ -36,17 +38,21 @@ crate::serde_as_text!(TextHash, "a hash in hexadecimal");
 
 /// Names a few words whatever their case, width, spacing, punctuation and leading article.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Key(u64);
+pub struct Key(#[serde(with = "postcard::fixint::le")] u64);
 
 impl Key {
     pub fn of(words: &str) -> Self {
-        let letters = |text: &str| {
-            let folded = text.chars().map(super::narrow).filter(|c| c.is_alphanumeric() || "+%".contains(*c));
-            folded.flat_map(char::to_lowercase).fold(0, |hash, c| super::scan::mix(hash, c.into()))
+        let add = |hash, c: char| mix(hash, c.into());
+        let letter = |hash, c: char| match super::narrow(c) {
+            c if c.is_ascii_alphanumeric() || c == '+' || c == '%' => add(hash, c.to_ascii_lowercase()),
+            // Unicode's tables are slow, and have nothing to say of these.
+            c if super::is_ideograph(c) => add(hash, c),
+            c if !c.is_ascii() && c.is_alphanumeric() => c.to_lowercase().fold(hash, add),
+            _ => hash,
         };
         let words = words.trim();
         let article = words.split_at_checked(4).filter(|(first, _)| first.eq_ignore_ascii_case("the "));
-        Self(letters(article.map_or(words, |(_, rest)| rest)))
+        Self(article.map_or(words, |(_, rest)| rest).chars().fold(0, letter))
     }
 
     pub fn is_empty(self) -> bool {
@@ -65,7 +71,7 @@ impl Mark {
     }
 
     pub fn of_keys(keys: impl IntoIterator<Item = Key>) -> Self {
-        Self((keys.into_iter().fold(1, |hash, key| super::scan::mix(hash, key.0)) >> 32) as u32)
+        Self((keys.into_iter().fold(1, |hash, key| mix(hash, key.0)) >> 32) as u32)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{PoisonError, RwLock};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::usage::SmallWords;
 use super::{Dimension, Language, PhraseId, Phrases, Scan, Sign, Signs, TextHash, Token};
 
 crate::named_enum! {
@@ -165,7 +166,7 @@ pub struct Lexicon {
     /// The small words whose rates make a voice.
     pub usage: Vec<String>,
     /// Each one's place in that list, by its token's hash.
-    pub(super) usage_places: FxHashMap<u64, usize>,
+    pub(super) small_words: SmallWords,
     /// Suffixes, by their last letter.
     endings: [Vec<(String, Sign)>; 32],
 }
@@ -222,16 +223,15 @@ impl Lexicon {
             signs.update(&form, |found| found.0 = Signs::default().with(Sign::Neutral));
         }
         let usage: Vec<String> = entries(&file.usage).map(str::to_owned).collect();
-        let mut usage_places = FxHashMap::default();
-        for (place, word) in usage.iter().enumerate() {
-            usage_places
-                .extend(forms(word).iter().filter_map(|form| Some((Scan::of(form).tokens.first()?.hash, place))));
-        }
+        let spellings =
+            usage.iter().enumerate().flat_map(|(place, word)| forms(word).into_iter().map(move |form| (form, place)));
+        let small_words =
+            SmallWords::new(spellings.filter_map(|(form, place)| Some((Scan::of(&form).tokens.first()?.hash, place))));
         let mut endings: [Vec<_>; 32] = Default::default();
         for (&sign, list) in &file.endings {
             entries(list).for_each(|ending| endings[last_letter(ending)].push((ending.to_owned(), sign)));
         }
-        Self { language, sizes: file.sizes, cues, words, signs, smell: file.smell, usage, usage_places, endings }
+        Self { language, sizes: file.sizes, cues, words, signs, smell: file.smell, usage, small_words, endings }
     }
 
     /// Whether any of `tokens` is a word of this class.
@@ -239,11 +239,17 @@ impl Lexicon {
         self.words.find(tokens).any(|(_, words)| words.has(word))
     }
 
-    /// The class that a word's suffix gives it.
-    pub(super) fn sign_by_ending(&self, word: &str) -> Option<Sign> {
+    /// The classes that words' suffixes give them.
+    pub(super) fn signs_by_ending(&self, tokens: &[Token], text: &str) -> impl Iterator<Item = Sign> {
         const STEM: usize = 3;
-        let mut endings = self.endings[last_letter(word)].iter();
-        endings.find(|(ending, _)| word.len() > ending.len() + STEM && word.ends_with(ending)).map(|&(_, sign)| sign)
+        // Few words are long enough for the shortest suffix.
+        let long = tokens.iter().filter(|token| token.span.range().len() > STEM + 2);
+        long.filter_map(|token| {
+            let word = token.span.of(text);
+            let mut endings = self.endings[last_letter(word)].iter();
+            let (_, sign) = endings.find(|(ending, _)| word.len() > ending.len() + STEM && word.ends_with(ending))?;
+            (!self.small_words.has(token)).then_some(*sign)
+        })
     }
 }
 

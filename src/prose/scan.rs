@@ -240,7 +240,6 @@ impl Scan {
         self.tokens.chunk_by(|_, next| next.gap != Gap::Stop)
     }
 
-    /// Whether somebody speaks here. A quoted term is not speech.
     /// The bytes of `text` at which each sentence after the first begins. An opening mark and the
     /// space before it go with the sentence that they open.
     pub fn seams(&self, text: &str) -> Vec<usize> {
@@ -252,6 +251,7 @@ impl Scan {
         self.tokens.windows(2).filter(|pair| pair[1].gap == Gap::Stop).map(seam).collect()
     }
 
+    /// Whether somebody speaks here. A quoted term is not speech.
     pub fn has_dialogue(&self) -> bool {
         self.quotations.iter().any(|quotation| quotation.spoken)
     }

@@ -95,13 +95,8 @@ impl<'a> TextureReader<'a> {
                 all = all.with(sign);
             }
         }
-        for token in &scan.tokens {
-            if let Some(&place) = lexicon.usage_places.get(&token.hash) {
-                self.texture.usage[place] += 1;
-            } else if let Some(sign) = lexicon.sign_by_ending(token.span.of(self.text)) {
-                self.texture.counts[sign as usize] += 1;
-            }
-        }
+        lexicon.small_words.count(&scan.tokens, &mut self.texture.usage);
+        lexicon.signs_by_ending(&scan.tokens, self.text).for_each(|sign| self.texture.counts[sign as usize] += 1);
         if scan.has_other_script(lexicon.language) {
             self.foreign(scan);
         }

@@ -1,18 +1,20 @@
 //! What was made of each file, kept for as long as the file is untouched.
 
-use std::fs::{self, Metadata};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use rustix::fs::Stat;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::disk;
+use super::disk::Directory;
 use crate::failed;
 use crate::message::Result;
 use crate::prose::{Features, TextHash};
@@ -21,6 +23,7 @@ use crate::story::{BookPath, record};
 
 /// Fewer fresh readings than this are quicker to redo than to save.
 const WORTH_SAVING: usize = 16;
+const LOT: usize = 32;
 
 /// Includes the change time, which no program can set, so an edit that keeps a file's size and
 /// modification time still shows.
@@ -32,8 +35,13 @@ struct Stamp {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        Self { inode: metadata.ino(), size: metadata.len(), changed: (metadata.ctime(), metadata.ctime_nsec()) }
+    #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
+    fn of(stat: &Stat) -> Self {
+        Self {
+            inode: stat.st_ino as u64,
+            size: stat.st_size as u64,
+            changed: (stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+        }
     }
 
     /// A file changed within the clock's last tick could change again under the same stamp.
@@ -45,20 +53,29 @@ impl Stamp {
     }
 }
 
+type Entry<T> = (Stamp, Arc<T>);
+
 #[derive(Serialize, Deserialize)]
-struct Contents<T> {
+struct Saved<'a> {
     /// The program that read them: another build may have other rules.
-    program: Option<Stamp>,
-    /// Whatever else the reading depends on.
+    program: Stamp,
     basis: TextHash,
-    entries: FxHashMap<BookPath, (Stamp, Arc<T>)>,
-    #[serde(skip)]
+    /// The entries, in lots that can be decoded side by side.
+    #[serde(borrow)]
+    lots: Vec<&'a Bytes>,
+}
+
+struct Contents<T> {
+    /// Whatever the readings depend on besides their files.
+    basis: TextHash,
+    entries: FxHashMap<BookPath, Entry<T>>,
     unsaved: usize,
 }
 
 pub(super) struct Cache<T> {
     file: Option<PathBuf>,
-    contents: Mutex<Option<Contents<T>>>,
+    /// Nothing until the file has been looked for.
+    contents: RwLock<Option<Contents<T>>>,
 }
 
 pub(super) struct Caches {
@@ -71,56 +88,69 @@ impl Caches {
     pub fn new(folder: Option<&Path>) -> Self {
         let file = |name| folder.map(|folder| folder.join(name));
         Self {
-            features: Cache { file: file("features.cache"), contents: Mutex::default() },
-            ledgers: Cache { file: file("ledgers.cache"), contents: Mutex::default() },
+            features: Cache { file: file("features.cache"), contents: RwLock::default() },
+            ledgers: Cache { file: file("ledgers.cache"), contents: RwLock::default() },
         }
     }
 }
 
-impl<T: Serialize + DeserializeOwned> Cache<T> {
-    fn lock(&self) -> MutexGuard<'_, Option<Contents<T>>> {
-        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+fn program() -> Option<Stamp> {
+    Some(Stamp::of(&rustix::fs::stat(std::env::current_exe().ok()?).ok()?))
+}
+
+/// No lock is held while the pool works, since a waiting worker takes up other readings.
+impl<T: Serialize + DeserializeOwned + Send + Sync> Cache<T> {
+    fn contents(&self) -> RwLockReadGuard<'_, Option<Contents<T>>> {
+        self.contents.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn with<R>(&self, basis: TextHash, work: impl FnOnce(&mut Contents<T>) -> R) -> R {
-        let mut contents = self.lock();
-        contents.take_if(|contents| contents.basis != basis);
-        work(contents.get_or_insert_with(|| {
-            let program = std::env::current_exe().and_then(fs::metadata).ok().map(|metadata| Stamp::of(&metadata));
-            let usable = |saved: &Contents<T>| program.is_some() && saved.program == program && saved.basis == basis;
-            self.load().filter(usable).unwrap_or(Contents { program, basis, entries: FxHashMap::default(), unsaved: 0 })
-        }))
+    fn change<R>(&self, work: impl FnOnce(&mut Option<Contents<T>>) -> R) -> R {
+        work(&mut self.contents.write().unwrap_or_else(PoisonError::into_inner))
     }
 
-    fn load(&self) -> Option<Contents<T>> {
+    /// Call this before reading many files at once, or each reader may do it.
+    pub fn load(&self) {
+        if self.contents().is_none() {
+            let (basis, entries) = self.decoded().unwrap_or_default();
+            self.change(|contents| _ = contents.get_or_insert(Contents { basis, entries, unsaved: 0 }));
+        }
+    }
+
+    fn decoded(&self) -> Option<(TextHash, FxHashMap<BookPath, Entry<T>>)> {
         let bytes = fs::read(self.file.as_ref()?).ok()?;
-        let (checksum, body) = bytes.split_first_chunk()?;
-        (u64::from_le_bytes(*checksum) == xxh3_64(body)).then(|| postcard::from_bytes(body).ok())?
+        let (body, _) =
+            bytes.split_last_chunk().filter(|(body, checksum)| xxh3_64(body).to_le_bytes() == **checksum)?;
+        let saved = postcard::from_bytes::<Saved<'_>>(body).ok().filter(|saved| Some(saved.program) == program())?;
+        let lots: Option<Vec<Vec<_>>> = saved.lots.par_iter().map(|lot| postcard::from_bytes(lot).ok()).collect();
+        Some((saved.basis, lots?.into_iter().flatten().collect()))
     }
 
     /// What `make` gives for a file of a folder that has been listed.
     pub fn read(
         &self,
-        root: &Path,
+        folder: Option<&Directory>,
         path: &BookPath,
         basis: TextHash,
         make: impl FnOnce(&str) -> Result<T>,
     ) -> Result<Arc<T>> {
         let gone = || failed!("error.moved", path = path);
-        let metadata = disk::listed_metadata(root, path)?.ok_or_else(gone)?;
-        let stamp = Stamp::of(&metadata);
-        if let Some((_, made)) =
-            self.with(basis, |cache| cache.entries.get(path).filter(|(known, _)| *known == stamp).cloned())
+        let folder = folder.ok_or_else(gone)?;
+        let stamp = Stamp::of(&folder.stat(path)?.ok_or_else(gone)?);
+        self.load();
+        if let Some(contents) = self.contents().as_ref().filter(|contents| contents.basis == basis)
+            && let Some((_, made)) = contents.entries.get(path).filter(|(known, _)| *known == stamp)
         {
-            return Ok(made);
+            return Ok(Arc::clone(made));
         }
         let settled = stamp.is_settled();
-        let bytes = disk::read_known(root, path, &metadata)?.ok_or_else(gone)?;
-        let made = Arc::new(make(&record::decode(path.as_str(), &bytes)?)?);
+        let made = Arc::new(make(&record::decode(path.as_str(), &folder.read(path)?.ok_or_else(gone)?)?)?);
         if settled {
-            self.with(basis, |cache| {
-                cache.entries.insert(path.clone(), (stamp, Arc::clone(&made)));
-                cache.unsaved += 1;
+            self.change(|contents| {
+                contents.take_if(|contents| contents.basis != basis);
+                let contents =
+                    contents.get_or_insert_with(|| Contents { basis, entries: FxHashMap::default(), unsaved: 0 });
+                contents.entries.insert(path.clone(), (stamp, Arc::clone(&made)));
+                contents.unsaved += 1;
             });
         }
         Ok(made)
@@ -128,15 +158,23 @@ impl<T: Serialize + DeserializeOwned> Cache<T> {
 
     /// Best effort: a cache that can't be written only costs time.
     pub fn save(&self, still_exists: impl Fn(&BookPath) -> bool) -> Option<()> {
-        let (file, mut contents) = (self.file.as_ref()?, self.lock());
-        let contents = contents.as_mut().filter(|contents| contents.unsaved >= WORTH_SAVING)?;
-        contents.unsaved = 0;
-        contents.entries.retain(|path, _| still_exists(path));
+        let file = self.file.as_ref()?;
+        let (basis, entries) = self.change(|contents| {
+            let contents = contents.as_mut().filter(|contents| contents.unsaved >= WORTH_SAVING)?;
+            contents.unsaved = 0;
+            contents.entries.retain(|path, _| still_exists(path));
+            Some((contents.basis, contents.entries.clone().into_iter().collect::<Vec<_>>()))
+        })?;
+        let lots: Vec<_> = entries.par_chunks(LOT).map(|lot| postcard::to_stdvec(lot).ok()).collect::<Option<_>>()?;
+        let saved = Saved { program: program()?, basis, lots: lots.iter().map(|lot| Bytes::new(lot)).collect() };
+        let mut body =
+            postcard::to_extend(&saved, Vec::with_capacity(lots.iter().map(|lot| lot.len() + 8).sum::<usize>() + 128))
+                .ok()?;
+        body.extend(xxh3_64(&body).to_le_bytes());
         let folder = file.parent()?;
         fs::create_dir(folder).ok();
         let mut temporary = tempfile::NamedTempFile::new_in(folder).ok()?;
-        let body = postcard::to_stdvec(&*contents).ok()?;
-        temporary.write_all(&xxh3_64(&body).to_le_bytes()).and_then(|()| temporary.write_all(&body)).ok()?;
+        temporary.write_all(&body).ok()?;
         temporary.persist(file).ok().map(drop)
     }
 }

@@ -81,19 +81,9 @@ fn fill(root: &Path, files: &[(BookPath, Vec<u8>)], operation: &Operation, progr
     let git = Git::open(&place)?;
     git.advance(&git.branch()?, None, git.commit(None, &updates, &operation.message(Actor::Store))?.id())?;
     git.update_index(&updates)?;
-    sync_everything(root)?;
+    disk::sync_everything(root)?;
     for (path, text) in files.iter().filter(|(path, _)| is_settings(path)) {
         disk::write_synced(&root.join(path.as_str()), text)?;
     }
     disk::sync_folder(root)
-}
-
-/// One call in place of thousands of `fsync`s.
-fn sync_everything(root: &Path) -> Result<()> {
-    let folder = fs::File::open(root).at(root)?;
-    #[cfg(target_os = "linux")]
-    rustix::fs::syncfs(&folder).at(root)?;
-    #[cfg(not(target_os = "linux"))]
-    rustix::fs::sync();
-    folder.sync_all().at(root)
 }

@@ -1,10 +1,11 @@
 //! Reading and replacing single files without leaving the book or losing another program's save.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, RenameFlags, Stat, fstat, open, openat, renameat_with, statat};
 use rustix::io::Errno;
 
 use crate::failed;
@@ -29,37 +30,74 @@ pub(super) fn absent_is_none<T>(result: io::Result<T>) -> io::Result<Option<T>> 
     }
 }
 
-/// Refuses links: through one, someone else's book could read or write any file of ours.
-pub(super) fn metadata(root: &Path, relative: &str) -> Result<Option<Metadata>> {
-    let mut place = root.to_owned();
-    let mut found = None;
-    for part in relative.split('/') {
-        place.push(part);
-        found = absent_is_none(fs::symlink_metadata(&place)).at(&place)?;
-        match &found {
-            None => break,
-            Some(metadata) if !metadata.is_file() && !metadata.is_dir() => {
-                return Err(failed!("error.link", path = &place));
-            }
-            Some(_) => {}
-        }
-    }
-    Ok(found)
+/// A folder of the book, held open. Links are refused: through one, someone else's book could read or
+/// write any file of ours.
+pub(super) struct Directory {
+    handle: OwnedFd,
+    place: PathBuf,
 }
 
-/// For a file from a listing, which has vouched for its folder.
-pub(super) fn listed_metadata(root: &Path, path: &BookPath) -> Result<Option<Metadata>> {
-    metadata(&root.join(path.folder()), path.name())
+/// Without `NONBLOCK`, opening a pipe would wait for ever.
+const READING: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK);
+
+impl Directory {
+    /// Nothing if there is no such folder.
+    pub fn open(root: &Path, relative: &str) -> Result<Option<Self>> {
+        let mut folder = Self { handle: open(root, READING, Mode::empty()).at(root)?, place: root.to_owned() };
+        for name in relative.split_terminator('/') {
+            let Some((handle, _)) = folder.open_entry(name)? else { return Ok(None) };
+            folder = Self { handle, place: folder.place.join(name) };
+        }
+        Ok(Some(folder))
+    }
+
+    fn found<T>(&self, name: &str, outcome: rustix::io::Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Ok(found) => Ok(Some(found)),
+            Err(Errno::NOENT) => Ok(None),
+            Err(Errno::LOOP) => Err(failed!("error.link", path = &self.place.join(name))),
+            Err(other) => Err(other).at(&self.place.join(name)),
+        }
+    }
+
+    fn open_entry(&self, name: &str) -> Result<Option<(OwnedFd, Stat)>> {
+        let opened = openat(&self.handle, name, READING | OFlags::NOFOLLOW, Mode::empty());
+        self.found(name, opened.and_then(|handle| plain(fstat(&handle)?).map(|stat| (handle, stat))))
+    }
+
+    pub fn stat(&self, path: &BookPath) -> Result<Option<Stat>> {
+        self.found(path.name(), statat(&self.handle, path.name(), AtFlags::SYMLINK_NOFOLLOW).and_then(plain))
+    }
+
+    pub fn read(&self, path: &BookPath) -> Result<Option<Vec<u8>>> {
+        let Some((handle, stat)) = self.open_entry(path.name())? else { return Ok(None) };
+        check_size(path, stat.st_size.unsigned_abs())?;
+        let mut bytes = Vec::with_capacity(stat.st_size as usize + 1);
+        let outcome = File::from(handle).take(limit(path) + 1).read_to_end(&mut bytes);
+        outcome.map(drop).or_else(|cause| Err(cause).at(&self.place.join(path.name())))?;
+        check_size(path, bytes.len() as u64).map(|()| Some(bytes))
+    }
+
+    /// The names of all but its folders.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for entry in fs::read_dir(&self.place).at(&self.place)? {
+            let entry = entry.at(&self.place)?;
+            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                names.extend(entry.file_name().into_string());
+            }
+        }
+        Ok(names)
+    }
+}
+
+fn plain(stat: Stat) -> rustix::io::Result<Stat> {
+    let kind = FileType::from_raw_mode(stat.st_mode);
+    if kind.is_file() || kind.is_dir() { Ok(stat) } else { Err(Errno::LOOP) }
 }
 
 pub(super) fn read(root: &Path, path: &BookPath) -> Result<Option<Vec<u8>>> {
-    metadata(root, path.as_str())?.map_or(Ok(None), |metadata| read_known(root, path, &metadata))
-}
-
-pub(super) fn read_known(root: &Path, path: &BookPath, metadata: &Metadata) -> Result<Option<Vec<u8>>> {
-    check_size(path, metadata.len())?;
-    let place = root.join(path.as_str());
-    absent_is_none(fs::read(&place)).at(&place)
+    Directory::open(root, path.folder())?.map_or(Ok(None), |folder| folder.read(path))
 }
 
 pub(super) fn decode(path: &BookPath, bytes: Vec<u8>) -> Result<String> {
@@ -88,11 +126,33 @@ pub(super) fn make_folder(folder: &Path) -> Result<()> {
     sync_folder(parent)
 }
 
+/// When writes are made durable.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syncing {
+    Each,
+    /// By the caller, with [`sync_everything`].
+    Together,
+}
+
 pub(super) fn write_synced(path: &Path, bytes: &[u8]) -> Result<File> {
+    write_new(path, bytes, Syncing::Each)
+}
+
+fn write_new(path: &Path, bytes: &[u8], sync: Syncing) -> Result<File> {
     remove(path)?;
     let mut file = File::create_new(path).at(path)?;
-    file.write_all(bytes).and_then(|()| file.sync_all()).at(path)?;
+    file.write_all(bytes).and_then(|()| if sync == Syncing::Each { file.sync_all() } else { Ok(()) }).at(path)?;
     Ok(file)
+}
+
+/// One call in place of thousands of `fsync`s.
+pub(super) fn sync_everything(place: &Path) -> Result<()> {
+    let folder = File::open(place).at(place)?;
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(&folder).at(place)?;
+    #[cfg(not(target_os = "linux"))]
+    rustix::fs::sync();
+    folder.sync_all().at(place)
 }
 
 pub(super) fn remove(path: &Path) -> Result<()> {
@@ -118,9 +178,9 @@ impl Slot {
         self.target.parent().unwrap_or(&self.target)
     }
 
-    pub fn stage(&self, bytes: &[u8]) -> Result<()> {
+    pub fn stage(&self, bytes: &[u8], sync: Syncing) -> Result<()> {
         make_folder(self.folder())?;
-        let file = write_synced(&self.aside, bytes)?;
+        let file = write_new(&self.aside, bytes, sync)?;
         fs::metadata(&self.target).map_or(Ok(()), |old| file.set_permissions(old.permissions())).at(&self.aside)
     }
 

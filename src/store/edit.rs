@@ -1,6 +1,6 @@
 //! The author's typing: saved to the file as it goes, and committed when they leave it.
 
-use super::disk::{self, Slot};
+use super::disk::{self, Slot, Syncing};
 use super::git::Git;
 use super::lock::WriteLock;
 use super::write::Touched;
@@ -58,8 +58,8 @@ impl Edit {
             store.spool_whole(Source::Displaced, &self.path, text, &theirs.unwrap_or_default())?;
         }
         let merged = merged.unwrap_or_else(|| text.to_owned());
-        Slot::new(&store.root, &self.path).stage(merged.as_bytes())?;
-        store.swap(&Touched { path: self.path.clone(), before, after: Some(merged.clone().into()) })?;
+        Slot::new(&store.root, &self.path).stage(merged.as_bytes(), Syncing::Each)?;
+        store.swap(&Touched { path: self.path.clone(), before, after: Some(merged.clone().into()) }, Syncing::Each)?;
         (self.base, self.own) = (text.to_owned(), Some(merged.clone().into()));
         Ok(Saved { text: merged, displaced: store.drain_spools(&lock, &git).unwrap_or_default().pop() })
     }

@@ -8,6 +8,8 @@ use git2::{
     RepositoryState, Signature, Tree,
 };
 
+use rustc_hash::FxHashMap;
+
 use super::Store;
 use crate::message::{AtPath, Error, Result};
 use crate::story::BookPath;
@@ -118,8 +120,8 @@ impl Git {
         })
     }
 
-    pub fn blob_in(&self, tree: &Tree<'_>, path: &BookPath) -> Option<Oid> {
-        tree.get_path(&self.full_path(path)).ok().map(|entry| entry.id())
+    pub fn blobs(&self) -> Blobs<'_> {
+        Blobs { git: self, folders: FxHashMap::default() }
     }
 
     pub fn store_blob(&self, bytes: Option<&[u8]>) -> Result<Option<Oid>> {
@@ -213,6 +215,23 @@ impl Git {
             })?;
         }
         Ok(index.write()?)
+    }
+}
+
+/// Finds files in commits. libgit2 would read a large folder's list again for each.
+pub(super) struct Blobs<'a> {
+    git: &'a Git,
+    folders: FxHashMap<PathBuf, Tree<'a>>,
+}
+
+impl Blobs<'_> {
+    pub fn find(&mut self, root: &Tree<'_>, path: &BookPath) -> Option<Oid> {
+        let folder = self.git.full_path(path).parent()?.to_owned();
+        let id = if folder.as_os_str().is_empty() { root.id() } else { root.get_path(&folder).ok()?.id() };
+        if self.folders.get(&folder).is_none_or(|known| known.id() != id) {
+            self.folders.insert(folder.clone(), self.git.repository.find_tree(id).ok()?);
+        }
+        self.folders.get(&folder)?.get_name(path.name()).map(|entry| entry.id())
     }
 }
 

@@ -87,11 +87,12 @@ impl Store {
         let (old, new) = (git.tree_of(commit.parent(0).ok().as_ref())?, commit.tree()?);
         let difference = git.repository.diff_tree_to_tree(Some(&old), Some(&new), None)?;
         let paths = difference.deltas().filter_map(|delta| git.book_path(delta.new_file().path()?));
+        let (mut before, mut after) = (git.blobs(), git.blobs());
         paths
             .map(|path| {
                 Ok(FileChange {
-                    before: git.read_blob(git.blob_in(&old, &path))?,
-                    after: git.read_blob(git.blob_in(&new, &path))?,
+                    before: git.read_blob(before.find(&old, &path))?,
+                    after: git.read_blob(after.find(&new, &path))?,
                     path,
                 })
             })
@@ -108,9 +109,10 @@ impl Store {
     pub fn versions(&self, paths: &[BookPath], most: usize) -> Result<Vec<Version>> {
         let Some(git) = self.git()? else { return Ok(Vec::new()) };
         let (mut found, mut paths) = (Vec::<(Oid, BookPath, Commit<'_>)>::new(), paths.to_vec());
+        let mut blobs = git.blobs();
         for commit in ancestry(&git)? {
             let tree = commit.tree()?;
-            let here = paths.iter().find_map(|path| Some((git.blob_in(&tree, path)?, path.clone())));
+            let here = paths.iter().find_map(|path| Some((blobs.find(&tree, path)?, path.clone())));
             if let Some(moves) = Logged::of(&commit).operation.map(|done| done.moves).filter(|moves| !moves.is_empty())
             {
                 let back = moves.reversed();

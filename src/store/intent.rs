@@ -7,7 +7,7 @@ use std::time::Duration;
 use git2::Oid;
 use serde::{Deserialize, Serialize};
 
-use super::disk::{self, Slot, absent_is_none};
+use super::disk::{self, Slot, Syncing, absent_is_none};
 use super::git::Git;
 use super::write::Touched;
 use super::{Step, Store};
@@ -94,8 +94,8 @@ impl Store {
             self.clear_aside(&file)?;
             // A file that has been edited since is left as it is.
             if checked_out && disk::read(&self.root, &file.path)? == file.before {
-                file.after.as_ref().map_or(Ok(()), |bytes| slot.stage(bytes))?;
-                self.swap(&file)?;
+                file.after.as_ref().map_or(Ok(()), |bytes| slot.stage(bytes, Syncing::Each))?;
+                self.swap(&file, Syncing::Each)?;
             }
         }
         if checked_out { self.conclude(git, &intent) } else { disk::remove(&file) }
@@ -105,7 +105,8 @@ impl Store {
     pub(super) fn conclude(&self, git: &Git, intent: &Intent) -> Result<()> {
         self.step(Step::UpdateIndex)?;
         let tree = git.tree_of(git.tip("HEAD")?.as_ref())?;
-        let updates: Vec<_> = intent.files.iter().map(|file| (&file.path, git.blob_in(&tree, &file.path))).collect();
+        let mut blobs = git.blobs();
+        let updates: Vec<_> = intent.files.iter().map(|file| (&file.path, blobs.find(&tree, &file.path))).collect();
         self.holding_git_lock(&git.index_lock(), || git.update_index(&updates))?;
         self.step(Step::ClearIntent)?;
         disk::remove(&Intent::file(self))

@@ -51,7 +51,7 @@ pub(super) fn wait_for<T>(patience: Duration, mut ready: impl FnMut() -> Option<
 
 impl Store {
     /// The locked file, or else the process that holds it.
-    fn take(&self, name: &str, patience: Duration) -> Result<Result<File, String>> {
+    pub(super) fn take(&self, name: &str, patience: Duration) -> Result<Result<File, String>> {
         self.prepare()?;
         let path = self.state_file(name);
         let mut file = File::options().create(true).append(true).open(&path).at(&path)?;
@@ -84,7 +84,11 @@ impl Store {
     }
 
     pub fn is_running(&self, lane: Lane) -> bool {
-        File::open(self.state_file(&lane.file("lock")))
+        self.is_held(&lane.file("lock"))
+    }
+
+    pub(super) fn is_held(&self, lock: &str) -> bool {
+        File::open(self.state_file(lock))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 

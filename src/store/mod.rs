@@ -9,6 +9,7 @@ mod history;
 mod intent;
 mod lock;
 mod operation;
+mod pack;
 mod snapshot;
 mod spool;
 mod transaction;
@@ -17,6 +18,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use create::Progress;
 pub use disk::{LARGEST_TEXT, read_outside};
@@ -43,6 +45,7 @@ pub struct Store {
     place: git::Place,
     caches: Arc<cache::Caches>,
     observer: Option<Arc<Observer>>,
+    committed: Arc<AtomicBool>,
 }
 
 impl Store {
@@ -57,12 +60,21 @@ impl Store {
     /// Opens the book that holds `start`, and finishes or rolls back whatever a crash cut off.
     pub fn open(start: &Path) -> Result<Self> {
         let store = Self::inspect(start)?;
-        // A book of a newer format must not be touched, and one that can't be mended yet can still
-        // be read. Both errors come back from the call that they stop.
-        if store.needs_recovery() && store.settings().is_ok() {
-            store.recover().ok();
-        }
+        store.recover_if_needed();
         Ok(store)
+    }
+
+    /// A book of a newer format must not be touched, and one that can't be mended yet can still be
+    /// read. Both errors come back from the call that they stop.
+    pub fn recover_if_needed(&self) {
+        if self.needs_recovery() && self.settings().is_ok() {
+            self.recover().ok();
+        }
+    }
+
+    /// Whether this handle or a clone of it has added to the history.
+    pub fn has_committed(&self) -> bool {
+        self.committed.load(Ordering::Relaxed)
     }
 
     /// Opens a book without changing anything in it.
@@ -74,7 +86,13 @@ impl Store {
 
     fn at(root: PathBuf) -> Self {
         let place = git::Place::of(&root);
-        Self { caches: Arc::new(cache::Caches::new(Some(&place.state))), root, place, observer: None }
+        Self {
+            caches: Arc::new(cache::Caches::new(Some(&place.state))),
+            root,
+            place,
+            observer: None,
+            committed: Arc::default(),
+        }
     }
 
     /// Analyses every chapter afresh, and saves nothing.

@@ -1,15 +1,15 @@
 //! The book's files, as a [`Book`].
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use rayon::prelude::*;
 
-use super::{Store, disk};
+use super::Store;
+use super::disk::{self, Directory};
 use crate::config::Folders;
 use crate::failed;
-use crate::message::{AtPath, Result};
+use crate::message::Result;
 use crate::prose::{Features, TextHash};
 use crate::story::ledger::Ledger;
 use crate::story::{
@@ -17,17 +17,20 @@ use crate::story::{
     Written,
 };
 
+type Listing = Vec<(ChapterId, BookPath)>;
 type Contents = Option<Vec<u8>>;
 
 pub struct Snapshot<'a> {
     store: &'a Store,
     settings: Settings,
-    listings: Vec<Vec<(ChapterId, BookPath)>>,
+    opened: RwLock<BTreeMap<String, Arc<Directory>>>,
+    listings: Vec<Listing>,
+    unnumbered: Vec<BookPath>,
     written: OnceLock<Vec<Written>>,
     cast: OnceLock<Vec<Character>>,
     world: OnceLock<Vec<Lore>>,
     ledgers: OnceLock<Vec<Filed>>,
-    roster: OnceLock<Roster>,
+    roster: OnceLock<Arc<Roster>>,
     memory: OnceLock<Memory>,
     templates: OnceLock<Result<Arc<Templates>>>,
     /// What analysis depends on besides the text.
@@ -41,7 +44,9 @@ impl Store {
         let mut snapshot = Snapshot {
             store: self,
             settings: self.settings()?,
+            opened: RwLock::default(),
             listings: Vec::new(),
+            unnumbered: Vec::new(),
             written: OnceLock::new(),
             cast: OnceLock::new(),
             world: OnceLock::new(),
@@ -52,7 +57,11 @@ impl Store {
             basis: OnceLock::new(),
             pinned: None,
         };
-        snapshot.listings = Folder::ALL.iter().map(|&folder| snapshot.list(folder)).collect::<Result<_>>()?;
+        for listed in Folder::ALL.par_iter().map(|&folder| snapshot.list(folder)).collect::<Vec<_>>() {
+            let (listing, unnumbered) = listed?;
+            snapshot.listings.push(listing);
+            snapshot.unnumbered.extend(unnumbered);
+        }
         Ok(snapshot)
     }
 }
@@ -80,22 +89,51 @@ impl Snapshot<'_> {
         self
     }
 
-    pub(super) fn bytes(&self, path: &BookPath) -> Result<Contents> {
-        let Some(pinned) = &self.pinned else { return disk::read(&self.store.root, path) };
-        let mut pinned = pinned.lock().unwrap_or_else(PoisonError::into_inner);
-        if !pinned.contains_key(path) {
-            pinned.insert(path.clone(), disk::read(&self.store.root, path)?);
+    fn folder(&self, name: &str) -> Result<Option<Arc<Directory>>> {
+        if let Some(known) = self.opened.read().unwrap_or_else(PoisonError::into_inner).get(name) {
+            return Ok(Some(Arc::clone(known)));
         }
-        Ok(pinned.get(path).cloned().flatten())
+        let found = Directory::open(&self.store.root, name)?.map(Arc::new);
+        self.opened
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(found.clone().map(|found| (name.to_owned(), found)));
+        Ok(found)
     }
 
-    fn list(&self, folder: Folder) -> Result<Vec<(ChapterId, BookPath)>> {
-        let numbered = |path: BookPath| Some((ChapterId::from_file_name(path.name())?, path));
-        let mut listing: Vec<_> = self.files(folder.id())?.into_iter().filter_map(numbered).collect();
+    fn on_disk(&self, path: &BookPath) -> Result<Contents> {
+        self.folder(path.folder())?.map_or(Ok(None), |folder| folder.read(path))
+    }
+
+    pub(super) fn bytes(&self, path: &BookPath) -> Result<Contents> {
+        let Some(pinned) = &self.pinned else { return self.on_disk(path) };
+        let lock = || pinned.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = lock().get(path) {
+            return Ok(known.clone());
+        }
+        let found = self.on_disk(path)?;
+        Ok(lock().entry(path.clone()).or_insert(found).clone())
+    }
+
+    fn shared_roster(&self) -> &Arc<Roster> {
+        self.roster.get_or_init(|| {
+            let (cast, regulars) = rayon::join(|| self.cast(), || story::regulars(self.ledgers()));
+            Arc::new(Roster::new(cast, regulars))
+        })
+    }
+
+    fn list(&self, folder: Folder) -> Result<(Listing, Vec<BookPath>)> {
+        let (mut listing, mut unnumbered) = (Vec::new(), Vec::new());
+        for path in self.files(folder.id())? {
+            match ChapterId::from_file_name(path.name()) {
+                Some(id) => listing.push((id, path)),
+                None => unnumbered.extend((!path.name().ends_with(['~', '#'])).then_some(path)),
+            }
+        }
         listing.sort();
         match listing.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => Err(failed!("error.same_number", one = &pair[0].1, other = &pair[1].1, chapter = pair[0].0)),
-            None => Ok(listing),
+            None => Ok((listing, unnumbered)),
         }
     }
 
@@ -105,17 +143,15 @@ impl Snapshot<'_> {
             let Settings { language, lexicon, .. } = &self.settings;
             TextHash::of(&format!("{}{}{}", language.id(), lexicon.hash, book.roster().names.hash))
         });
-        self.store.caches.features.read(&self.store.root, path, basis, |text| Ok(book.analyse(text)))
+        self.store
+            .caches
+            .features
+            .read(self.folder(path.folder())?.as_deref(), path, basis, |text| Ok(book.analyse(text)))
     }
 
     /// A folder that can't be listed stands as one unreadable entry.
     fn entries<T: Send>(&self, folder: &str, parse: fn(BookPath, Result<String>) -> T) -> Vec<T> {
-        let root = &self.store.root;
-        let read = |path: &BookPath| {
-            let bytes =
-                disk::listed_metadata(root, path)?.map_or(Ok(None), |known| disk::read_known(root, path, &known))?;
-            disk::decode(path, bytes.unwrap_or_default())
-        };
+        let read = |path: &BookPath| disk::decode(path, self.on_disk(path)?.unwrap_or_default());
         match self.files(folder) {
             Ok(paths) => {
                 paths.par_iter().filter(|path| path.is_text()).map(|path| parse(path.clone(), read(path))).collect()
@@ -125,18 +161,15 @@ impl Snapshot<'_> {
     }
 
     fn read_ledgers(&self) -> Result<Vec<Filed>> {
-        let mut listing: Vec<_> =
-            self.files(BookPath::LEDGERS)?.into_iter().filter_map(|path| Some((path.ledger()?, path))).collect();
+        let (cache, folder) = (&self.store.caches.ledgers, self.folder(BookPath::LEDGERS)?);
+        let (files, ()) = rayon::join(|| self.files(BookPath::LEDGERS), || cache.load());
+        let mut listing: Vec<_> = files?.into_iter().filter_map(|path| Some((path.ledger()?, path))).collect();
         listing.sort();
         let read = |same: &[(ChapterId, BookPath)]| {
             let (id, path) = same[0].clone();
             let ledger = match same.get(1) {
                 Some((_, other)) => Err(failed!("error.same_number", one = &path, other = other, chapter = id)),
-                None => self
-                    .store
-                    .caches
-                    .ledgers
-                    .read(&self.store.root, &path, TextHash::default(), |text| Ledger::parse(&path, text)),
+                None => cache.read(folder.as_deref(), &path, TextHash::default(), |text| Ledger::parse(&path, text)),
             };
             Filed { id, path, ledger }
         };
@@ -158,21 +191,15 @@ impl Book for Snapshot<'_> {
         &self.listings[folder as usize]
     }
 
+    fn unnumbered(&self) -> &[BookPath] {
+        &self.unnumbered
+    }
+
     fn files(&self, folder: &str) -> Result<Vec<BookPath>> {
-        if !folder.is_empty() && disk::metadata(&self.store.root, folder)?.is_none() {
-            return Ok(Vec::new());
-        }
-        let place = self.store.root.join(folder);
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(&place).at(&place)? {
-            let entry = entry.at(&place)?;
-            if let Some(name) =
-                entry.file_name().to_str().filter(|_| !entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            {
-                paths.extend(format!("{folder}/{name}").trim_start_matches('/').parse::<BookPath>());
-            }
-        }
-        paths.sort();
+        let names = self.folder(folder)?.map_or(Ok(Vec::new()), |opened| opened.names())?;
+        let path = |name: &String| [folder, name].join("/").trim_start_matches('/').parse().ok();
+        let mut paths: Vec<BookPath> = names.iter().filter_map(path).collect();
+        paths.sort_unstable();
         Ok(paths)
     }
 
@@ -183,16 +210,12 @@ impl Book for Snapshot<'_> {
     fn written(&self) -> &[Written] {
         self.written.get_or_init(|| {
             // Built first, because building it inside the pool would leave workers waiting on themselves.
-            self.roster();
-            let mut files = BTreeMap::new();
-            for folder in [Folder::Drafts, Folder::Chapters] {
-                files.extend(self.listing(folder).iter().map(|(id, path)| (*id, (folder, path))));
-            }
-            let files: Vec<_> = files.into_iter().collect();
-            files
-                .par_iter()
-                .map(|&(id, (folder, path))| Written { id, folder, features: self.analysed(path) })
-                .collect()
+            rayon::join(|| self.roster(), || self.store.caches.features.load());
+            let listed = |folder| self.listing(folder).iter().map(move |(id, path)| (*id, folder, path));
+            let mut files: Vec<_> = listed(Folder::Chapters).chain(listed(Folder::Drafts)).collect();
+            files.sort_by_key(|(id, ..)| *id);
+            files.dedup_by_key(|(id, ..)| *id);
+            files.par_iter().map(|&(id, folder, path)| Written { id, folder, features: self.analysed(path) }).collect()
         })
     }
 
@@ -222,13 +245,10 @@ impl Book for Snapshot<'_> {
     }
 
     fn roster(&self) -> &Roster {
-        self.roster.get_or_init(|| {
-            let (cast, ledgers) = rayon::join(|| self.cast(), || self.ledgers());
-            Roster::new(cast, story::regulars(ledgers))
-        })
+        self.shared_roster()
     }
 
     fn memory(&self) -> &Memory {
-        self.memory.get_or_init(|| Memory::of(self))
+        self.memory.get_or_init(|| Memory::of(self, Arc::clone(self.shared_roster())))
     }
 }

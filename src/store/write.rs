@@ -4,11 +4,12 @@
 //! commits the operation, and only renames remain. Nothing is cleaned up on the way out of an
 //! error: recovery does that, exactly as it would after a crash.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use git2::Commit;
 
-use super::disk::{self, Slot};
+use super::disk::{self, Slot, Syncing};
 use super::git::{Git, Update};
 use super::intent::{Intent, Planned};
 use super::lock::{WriteLock, wait_for};
@@ -20,6 +21,8 @@ use crate::{failed, refused};
 
 /// How often an operation starts again because a file changed under it.
 const TRIES: usize = 3;
+/// With more files than this, syncing the whole disk is quicker than syncing each.
+const MANY_FILES: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Step {
@@ -132,14 +135,25 @@ impl Store {
                 .ok_or_else(|| refused!("error.git_lock", path = &lock))?;
         }
         self.step(Step::WriteObjects)?;
+        let sync = if touched.len() > MANY_FILES { Syncing::Together } else { Syncing::Each };
+        let sync_together = || match sync {
+            Syncing::Together => {
+                [&self.root, &self.place.state].into_iter().try_for_each(|place| disk::sync_everything(place))
+            }
+            Syncing::Each => Ok(()),
+        };
+        let hasty = (sync == Syncing::Together).then(|| Git::open(&self.place)).transpose()?;
+        let objects = hasty.as_ref().unwrap_or(git);
         let plan = |file: &Touched| {
             Ok(Planned {
                 path: file.path.clone(),
-                before: git.store_blob(file.before.as_deref())?,
-                after: git.store_blob(file.after.as_deref())?,
+                before: objects.store_blob(file.before.as_deref())?,
+                after: objects.store_blob(file.after.as_deref())?,
             })
         };
         let files = touched.iter().map(plan).collect::<Result<Vec<_>>>()?;
+        // An object that is there is never written again, so none may be left half on the disk.
+        sync_together()?;
         let tip = git.tip(&branch)?;
         let Some(commit) = write_commits(git, tip.as_ref(), actor, operation, &files)? else { return Ok(true) };
 
@@ -149,8 +163,9 @@ impl Store {
         let changed = || touched.iter().filter(|file| file.before != file.after);
         for file in changed() {
             self.step(Step::StageFile)?;
-            file.after.as_ref().map_or(Ok(()), |bytes| Slot::new(&self.root, &file.path).stage(bytes))?;
+            file.after.as_ref().map_or(Ok(()), |bytes| Slot::new(&self.root, &file.path).stage(bytes, sync))?;
         }
+        sync_together()?;
 
         self.step(Step::MoveBranch)?;
         for file in changed() {
@@ -162,7 +177,8 @@ impl Store {
             git.advance(&intent.branch, tip.map(|tip| tip.id()), intent.commit)
         })?;
 
-        let swapped = changed().try_for_each(|file| self.swap(file));
+        self.committed.store(true, Ordering::Relaxed);
+        let swapped = changed().try_for_each(|file| self.swap(file, sync)).and_then(|()| sync_together());
         swapped.map_err(|cause| failed!("error.unfinished", cause = cause.message))?;
         // The book is now whole. If this fails the intent stays, and the next start does it.
         self.conclude(git, &intent).ok();
@@ -170,13 +186,13 @@ impl Store {
     }
 
     /// Puts a staged file in place, and keeps what it displaces if that is not what was expected.
-    pub(super) fn swap(&self, file: &Touched) -> Result<()> {
+    pub(super) fn swap(&self, file: &Touched, sync: Syncing) -> Result<()> {
         let slot = Slot::new(&self.root, &file.path);
         self.step(Step::SwapFile)?;
         if file.after.is_some() { slot.exchange() } else { slot.withdraw() }?;
         self.step(Step::ClearDisplaced)?;
         self.clear_aside(file)?;
-        disk::sync_folder(slot.folder())
+        if sync == Syncing::Each { disk::sync_folder(slot.folder()) } else { Ok(()) }
     }
 
     pub(super) fn clear_aside(&self, file: &Touched) -> Result<()> {
@@ -199,10 +215,10 @@ fn write_commits<'a>(
     operation: &Operation,
     files: &[Planned],
 ) -> Result<Option<Commit<'a>>> {
-    let tree = git.tree_of(tip)?;
+    let (tree, mut blobs) = (git.tree_of(tip)?, git.blobs());
     let uncommitted: Vec<Update<'_>> = files
         .iter()
-        .filter(|file| git.blob_in(&tree, &file.path) != file.before)
+        .filter(|file| blobs.find(&tree, &file.path) != file.before)
         .map(|file| (&file.path, file.before))
         .collect();
     let changes: Vec<Update<'_>> =

@@ -30,6 +30,9 @@ pub trait Book: Sync {
     /// The files of a numbered folder, in order.
     fn listing(&self, folder: Folder) -> &[(ChapterId, BookPath)];
 
+    /// Files in the numbered folders that don't count, because their names give no chapter.
+    fn unnumbered(&self) -> &[BookPath];
+
     /// The files directly in any other folder, in order.
     fn files(&self, folder: &str) -> Result<Vec<BookPath>>;
 
@@ -101,7 +104,10 @@ impl dyn Book + '_ {
 
     /// The last chapter with text before `id`, and its file.
     pub fn before(&self, id: ChapterId) -> Option<(ChapterId, &BookPath)> {
-        let last = |folder| self.listing(folder).iter().rfind(|(other, _)| *other < id);
+        let last = |folder| {
+            let listing = self.listing(folder);
+            listing[..listing.partition_point(|(other, _)| *other < id)].last()
+        };
         [Folder::Drafts, Folder::Chapters]
             .into_iter()
             .filter_map(last)

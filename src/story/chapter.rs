@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -79,7 +80,9 @@ impl FromStr for ChapterId {
     type Err = Error;
 
     fn from_str(typed: &str) -> Result<Self, Error> {
-        let text: String = typed.trim().chars().map(|c| narrow(c).to_ascii_lowercase()).collect();
+        let is_plain = typed.bytes().all(|byte| byte.is_ascii_digit());
+        let folded = || typed.trim().chars().map(|c| narrow(c).to_ascii_lowercase()).collect();
+        let text: Cow<'_, str> = if is_plain { typed.into() } else { Cow::Owned(folded()) };
         let letter = text.chars().next_back().filter(char::is_ascii_lowercase);
         let digits = &text[..text.len() - usize::from(letter.is_some())];
         let plausible = digits.len() <= Self::MOST_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit());

@@ -1,9 +1,10 @@
 //! The state of the story at any chapter, from the ledgers that still agree with their text.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::ledger::{Claim, Hand, Kind, Ledger, Slot, State};
 use super::{Book, BookPath, ChapterId, Roster};
@@ -76,7 +77,7 @@ impl Page {
 /// The keeper's entries that `text` does not bear out.
 pub fn fallen(ledger: &Ledger, text: &str) -> Vec<usize> {
     let text = Quotable::new(text);
-    let is_fallen = |claim: &Claim| claim.hand == Hand::Keeper && text.find(&claim.evidence).is_none();
+    let is_fallen = |claim: &Claim| claim.hand == Hand::Keeper && text.find(claim.evidence()).is_none();
     ledger.claims().enumerate().filter(|(_, claim)| is_fallen(claim)).map(|(index, _)| index).collect()
 }
 
@@ -124,45 +125,64 @@ impl Open<'_> {
 }
 
 #[derive(Debug, Default)]
+struct Tracks {
+    all: Vec<Track>,
+    by_slot: FxHashMap<Slot, u32>,
+    by_subject: FxHashMap<Key, Vec<u32>>,
+}
+
+impl Tracks {
+    fn enter(&mut self, slot: Slot, step: Step) {
+        let index = *self.by_slot.entry(slot).or_insert_with(|| {
+            let index = self.all.len() as u32;
+            for subject in [slot.subject, slot.other].into_iter().filter(|subject| !subject.is_empty()) {
+                self.by_subject.entry(subject).or_default().push(index);
+            }
+            // Most things are said only once.
+            self.all.push(Track { slot, steps: Vec::with_capacity(1) });
+            index
+        });
+        self.all[index as usize].steps.push(step);
+    }
+}
+
+#[derive(Debug)]
 pub struct Memory {
     pub pages: Vec<Page>,
     /// Ledgers that can't be read. Nothing from their chapters on is known for sure.
     pub faults: Vec<(ChapterId, Error)>,
-    pub tracks: Vec<Track>,
-    by_slot: FxHashMap<Slot, usize>,
-    by_subject: FxHashMap<Key, Vec<usize>>,
+    roster: Arc<Roster>,
+    tracks: OnceLock<Tracks>,
+    first_said: OnceLock<FxHashMap<Mark, ChapterId>>,
 }
 
 impl Memory {
-    pub fn of(book: &dyn Book) -> Self {
-        let (mut memory, roster) = (Self::default(), book.roster());
+    pub fn of(book: &dyn Book, roster: Arc<Roster>) -> Self {
         if !book.ledgers().is_empty() {
             // Analysed first, because doing it inside the pool would leave workers waiting on themselves.
             book.written();
         }
-        let pages: Vec<_> = book.ledgers().par_iter().map(|filed| (filed.id, Page::of(book, filed))).collect();
-        for (id, page) in pages {
-            match page {
-                Ok(page) => memory.enter(page, roster),
-                Err(fault) => memory.faults.push((id, fault)),
-            }
-        }
-        memory
+        let read =
+            |filed: &Filed| Page::of(book, filed).map_or_else(|fault| Either::Right((filed.id, fault)), Either::Left);
+        let (pages, faults) = book.ledgers().par_iter().partition_map(read);
+        Self { pages, faults, roster, tracks: OnceLock::new(), first_said: OnceLock::new() }
     }
 
-    fn enter(&mut self, page: Page, roster: &Roster) {
-        for (line, claim) in page.standing() {
-            let slot = slot_of(claim, roster);
-            let index = *self.by_slot.entry(slot).or_insert_with(|| {
-                for subject in [slot.subject, slot.other].into_iter().filter(|subject| !subject.is_empty()) {
-                    self.by_subject.entry(subject).or_default().push(self.tracks.len());
+    fn indexed(&self) -> &Tracks {
+        self.tracks.get_or_init(|| {
+            let mut tracks = Tracks::default();
+            for page in &self.pages {
+                for (line, claim) in page.standing() {
+                    let step = Step { chapter: page.id, line: *line, claim: Arc::clone(claim) };
+                    tracks.enter(slot_of(claim, &self.roster), step);
                 }
-                self.tracks.push(Track { slot, steps: Vec::new() });
-                self.tracks.len() - 1
-            });
-            self.tracks[index].steps.push(Step { chapter: page.id, line: *line, claim: Arc::clone(claim) });
-        }
-        self.pages.push(page);
+            }
+            tracks
+        })
+    }
+
+    pub fn tracks(&self) -> &[Track] {
+        &self.indexed().all
     }
 
     pub fn page(&self, id: ChapterId) -> Option<&Page> {
@@ -170,12 +190,14 @@ impl Memory {
     }
 
     pub fn track(&self, slot: Slot) -> Option<&Track> {
-        self.by_slot.get(&slot).map(|&index| &self.tracks[index])
+        let tracks = self.indexed();
+        tracks.by_slot.get(&slot).map(|&index| &tracks.all[index as usize])
     }
 
     /// Everything about one person or thing, by its identity.
     pub fn about(&self, subject: Key) -> impl Iterator<Item = &Track> {
-        self.by_subject.get(&subject).into_iter().flatten().map(|&index| &self.tracks[index])
+        let tracks = self.indexed();
+        tracks.by_subject.get(&subject).into_iter().flatten().map(|&index| &tracks.all[index as usize])
     }
 
     /// The entry by which somebody is dead as `id` begins.
@@ -186,13 +208,16 @@ impl Memory {
 
     /// The threads or pledges that are open as `id` begins.
     pub fn open_before(&self, kind: Kind, id: ChapterId) -> impl Iterator<Item = Open<'_>> {
-        self.tracks.iter().filter(move |track| track.slot.kind == kind).filter_map(move |track| track.open_before(id))
+        self.tracks().iter().filter(move |track| track.slot.kind == kind).filter_map(move |track| track.open_before(id))
     }
 
-    /// All that the chapters before `id` say, superseded or not.
-    pub fn marks_before(&self, id: ChapterId) -> FxHashSet<Mark> {
-        let earlier = self.pages.iter().take_while(|page| page.id < id);
-        earlier.flat_map(Page::standing).map(|(_, claim)| claim.mark()).collect()
+    /// Whether some chapter before `id` says this, superseded or not.
+    pub fn says_before(&self, mark: Mark, id: ChapterId) -> bool {
+        let gather = || {
+            let latest_first = self.pages.iter().rev();
+            latest_first.flat_map(|page| page.standing().map(|(_, claim)| (claim.mark(), page.id))).collect()
+        };
+        self.first_said.get_or_init(gather).get(&mark).is_some_and(|&first| first < id)
     }
 
     /// The unreadable ledgers that the state as `id` begins would need.
@@ -219,7 +244,7 @@ pub fn regulars(ledgers: &[Filed]) -> Vec<&str> {
     for claim in ledgers.iter().filter_map(|filed| filed.ledger.as_ref().ok()).flat_map(|ledger| ledger.claims()) {
         if claim.kind() != Kind::Thread && !claim.slot.is_readers() {
             let weight = if claim.state == Some(State::Dead) { OFTEN } else { 1 };
-            counts.entry(claim.slot.subject).or_insert((&claim.subject, 0)).1 += weight;
+            counts.entry(claim.slot.subject).or_insert((claim.subject(), 0)).1 += weight;
         }
     }
     let mut names: Vec<&str> =

@@ -35,7 +35,7 @@ impl Ground {
     pub fn stands(&self, book: &dyn Book, id: ChapterId) -> bool {
         let is_in = |text: String| Quotable::new(&text).find(&self.quote).is_some();
         match self.claim {
-            Some(mark) => book.memory().marks_before(id).contains(&mark),
+            Some(mark) => book.memory().says_before(mark, id),
             None => book.read(&book.current_path(&self.path)).ok().flatten().is_some_and(is_in),
         }
     }

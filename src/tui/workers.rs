@@ -1,19 +1,21 @@
 //! The threads behind the screen: one for ordered writes, one that reads the book, and one that
 //! follows the jobs' journals.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::thread::{self, JoinHandle};
+use std::thread::{self, JoinHandle, ScopedJoinHandle};
 use std::time::Duration;
 
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::desk::{Desk, Detail, Overview, Query};
+use super::desk::{Desk, Detail, Overview, Query, Survey};
 use super::shell::{Job, Shell, Update, Work};
 use crate::agent::journal::{self, Follower};
+use crate::agent::process;
 use crate::config::Folders;
 use crate::config::shelf::Shelf;
 use crate::gate::Chain;
-use crate::store::{Changed, Lane, Store, Watch, watch_folder};
+use crate::store::{Changed, Lane, Snapshot, Store, Watch, watch_folder};
 
 /// A save is several file events, and one reload should see the end of them.
 const SETTLE: Duration = Duration::from_millis(12);
@@ -131,47 +133,88 @@ fn follow(link: Link, folders: Folders) -> Sender<Ask> {
         let root = link.store.root().to_owned();
         // The shelf is a convenience, and no reason to disturb anyone.
         thread::spawn(move || Shelf::remember(&folders, &root).is_ok());
-        read_book(&link, &asked);
+        let mut reader =
+            Reader { link: &link, asked: &asked, query: None, post: Post::Update, survey: Survey::default() };
+        while reader.read() {}
     });
     asks
 }
 
-/// Answers the latest query from one snapshot, until the book changes.
-fn read_book(link: &Link, asked: &Receiver<Ask>) {
-    let mut query: Option<Query> = None;
-    let mut post: fn(Update) -> Post = Post::Update;
-    loop {
+/// What the reading thread keeps from one snapshot to the next.
+struct Reader<'a> {
+    link: &'a Link,
+    asked: &'a Receiver<Ask>,
+    query: Option<Query>,
+    post: fn(Update) -> Post,
+    survey: Survey,
+}
+
+impl Reader<'_> {
+    /// Answers the latest query from one snapshot, until the book changes. False at the end.
+    fn read(&mut self) -> bool {
+        let link = self.link;
         let snapshot = link.store.snapshot();
         let chain = snapshot.as_ref().map(|snapshot| Chain::new(snapshot)).map_err(Clone::clone);
-        let overview = chain.as_ref().map_err(Clone::clone).and_then(Overview::of);
-        link.post(post, move |desk, shell| desk.show_overview(shell, overview));
-        let mut stale = false;
-        while !stale {
-            if let Some(query) = &query {
-                let detail = Detail::of(&link.store, chain.as_ref().ok(), query);
-                link.post(post, move |desk, shell| desk.show_detail(shell, detail));
-                if let Ok(snapshot) = &snapshot {
-                    snapshot.save_cache();
-                }
-            }
-            let Ok(first) = asked.recv() else { return };
-            if matches!(first, Ask::Changed) {
-                thread::sleep(SETTLE);
-            }
-            post = if link.store.has_jobs() { Post::Stream } else { Post::Update };
-            for ask in [first].into_iter().chain(asked.try_iter()) {
-                match ask {
-                    Ask::Query(latest) => {
-                        post = if latest.streamed.is_some() { post } else { Post::Update };
-                        query = Some(latest);
+        let overview = chain.as_ref().map_err(Clone::clone).and_then(|chain| Overview::at_once(chain, &self.survey));
+        let mut unjudged = chain.as_ref().ok().filter(|_| overview.as_ref().is_ok_and(|overview| !overview.is_whole));
+        overview.iter().for_each(|overview| self.survey = overview.survey());
+        link.post(self.post, move |desk, shell| desk.show_overview(shell, overview));
+        let called_off = &AtomicBool::new(false);
+        thread::scope(|scope| {
+            let mut surveyor = None;
+            let goes_on = loop {
+                if let Some(query) = &self.query {
+                    let detail = Detail::of(&link.store, chain.as_ref().ok(), query);
+                    link.post(self.post, move |desk, shell| desk.show_detail(shell, detail));
+                    snapshot.iter().for_each(Snapshot::save_cache);
+                    // Typing is saved every moment, and each save would start it again.
+                    if let Some(chain) = unjudged.take_if(|_| query.typed.is_none()) {
+                        surveyor = Some(scope.spawn(|| survey(link, chain, called_off)));
                     }
-                    Ask::Reload => (stale, post) = (true, Post::Update),
-                    Ask::Changed => stale = true,
-                    Ask::End => return,
                 }
+                if let Some(goes_on) = self.wait() {
+                    break goes_on;
+                }
+            };
+            called_off.store(true, Ordering::Relaxed);
+            if let Some(Ok(Some(survey))) = surveyor.map(ScopedJoinHandle::join) {
+                self.survey = survey;
+            }
+            goes_on
+        })
+    }
+
+    /// Nothing while the snapshot holds, and otherwise whether to take another.
+    fn wait(&mut self) -> Option<bool> {
+        let Ok(first) = self.asked.recv() else { return Some(false) };
+        if matches!(first, Ask::Changed) {
+            thread::sleep(SETTLE);
+        }
+        self.post = if self.link.store.has_jobs() { Post::Stream } else { Post::Update };
+        let mut stale = false;
+        for ask in [first].into_iter().chain(self.asked.try_iter()) {
+            match ask {
+                Ask::Query(latest) => {
+                    self.post = if latest.streamed.is_some() { self.post } else { Post::Update };
+                    self.query = Some(latest);
+                }
+                Ask::Reload => (stale, self.post) = (true, Post::Update),
+                Ask::Changed => stale = true,
+                Ask::End => return Some(false),
             }
         }
+        if stale && self.link.store.has_committed() {
+            process::pack_when_due(&self.link.store);
+        }
+        stale.then_some(true)
     }
+}
+
+fn survey(link: &Link, chain: &Chain<'_>, called_off: &AtomicBool) -> Option<Survey> {
+    let overview = Overview::whole(chain, called_off)?;
+    let survey = overview.as_ref().ok().map(Overview::survey);
+    link.post(Post::Stream, move |desk, shell| desk.show_overview(shell, overview));
+    survey
 }
 
 fn follow_journals(link: &Link, woken: &Receiver<()>) {

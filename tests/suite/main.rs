@@ -29,6 +29,7 @@ mod restructure;
 mod review;
 mod reviewer;
 mod rolling;
+mod scale;
 mod screens;
 mod search;
 mod sheets;

@@ -1,50 +1,11 @@
 //! Another agent at work on the book, over stdio.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use serde_json::json;
 
-use serde_json::{Value, json};
-
+use crate::support::mcp::Client;
 use crate::support::prose::{card, chapter};
-use crate::support::sandbox::{BINARY, Sandbox};
+use crate::support::sandbox::Sandbox;
 use crate::support::terminal::Terminal;
-
-struct Client(Child, BufReader<ChildStdout>);
-
-impl Client {
-    fn of(book: &Sandbox) -> Self {
-        let mut child =
-            book.command(BINARY, &book.book, &["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let replies = BufReader::new(child.stdout.take().unwrap());
-        let mut client = Self(child, replies);
-        client.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } }));
-        client.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
-        client
-    }
-
-    fn send(&mut self, message: Value) {
-        writeln!(self.0.stdin.as_mut().unwrap(), "{message}").unwrap();
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
-        let mut line = String::new();
-        self.1.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
-    }
-
-    fn call(&mut self, name: &str, arguments: Value) -> Result<Value, String> {
-        let result = self.ask("tools/call", json!({ "name": name, "arguments": arguments }));
-        let text = result["content"][0]["text"].as_str().unwrap();
-        if result["isError"] == true { Err(text.to_owned()) } else { Ok(serde_json::from_str(text).unwrap()) }
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        self.0.wait().ok();
-    }
-}
 
 #[test]
 fn what_it_submits_meets_the_gates_and_shows_in_the_workstation() {

@@ -40,6 +40,37 @@ fn only_the_edits_that_help_and_were_asked_for_are_kept() {
 }
 
 #[test]
+fn an_addition_is_kept_as_far_as_the_sentence_with_its_first_fault() {
+    let (book, server) = drafting(english(1, 80), |request| {
+        let sound = english(2, 40).replace("\n\n", " ");
+        format!("¶{}+ {sound} A copper sparrow came. It sang.", request.targets()[0])
+    });
+    book.run("run --chapters 1").exits(0);
+    assert!(book.read("drafts/0001.md").contains(&format!("\n{}\n", english(2, 40).replace("\n\n", " "))));
+    assert_eq!(server.requests("repair").len(), 1);
+}
+
+#[test]
+fn a_passage_pasted_from_an_earlier_chapter_is_struck_and_only_the_shortfall_is_asked_for() {
+    let pasted = format!("{}\n\nShe left.\n\n{}", english(8, 80), english(9, 40));
+    for (own, calls) in [(140, 0), (90, 1)] {
+        let draft = format!("{pasted}\n\n{}", english(1, own));
+        let (book, server) = connected("en", move |request| match request.task.as_str() {
+            "draft" => Answer::Text(draft.clone()),
+            _ => Answer::Text(format!("¶{}+ {}", request.targets()[0], english(2, 20))),
+        });
+        book.write("chapters/0001.md", &format!("# One\n\n{}\n\n{pasted}\n", english(7, 60)));
+        book.approved_card(2, "");
+        book.run("run --chapters 1").exits(0);
+        let (text, asked) = (book.read("drafts/0002.md"), server.requests("repair"));
+        assert!(pasted.split("\n\n").all(|copy| !text.contains(copy)), "{text}");
+        assert!(english(1, own).split("\n\n").all(|paragraph| text.contains(paragraph)), "{text}");
+        assert_eq!(asked.len(), calls);
+        assert!(asked.iter().all(|request| request.prompt().contains("- Add 19 to 28 words")));
+    }
+}
+
+#[test]
 fn a_worse_version_is_never_kept_and_the_breaker_survives_restarts() {
     let (book, server) = drafting(english(1, 80), |request| match request.attempt {
         1 => format!("¶{} Less.", request.targets()[0]),

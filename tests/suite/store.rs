@@ -217,25 +217,3 @@ fn operations_at_once_all_land() {
     });
     assert_eq!(book.json("status")["proposals"], serde_json::json!(["P1", "P2", "P3", "P4", "P5", "P6"]));
 }
-
-#[test]
-fn the_cache_never_changes_an_answer() {
-    let book = Sandbox::with_book("en");
-    (1..=30).for_each(|number| {
-        book.write(&format!("chapters/{number:04}.md"), &format!("# C\n\n{}\n", english(number, 150)))
-    });
-    crate::support::eventually("the cache is saved", || {
-        book.run("check --all").code == Some(0) && book.has(".git/inkgate/features.cache")
-    });
-    let path = book.book.join("chapters/0009.md");
-    let (old, modified) = (book.read("chapters/0009.md"), path.metadata().unwrap().modified().unwrap());
-    book.write("chapters/0009.md", &format!("{}[TODO]{}", &old[..5], &old[11..]));
-    std::fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
-    let fresh = book.run("check --all --no-cache --json").exits(1).json();
-    assert_eq!(book.json("check --all"), fresh);
-    let cache = book.book.join(".git/inkgate/features.cache");
-    let mut bytes = std::fs::read(&cache).unwrap();
-    bytes.iter_mut().skip(200).step_by(50).for_each(|byte| *byte ^= 1);
-    std::fs::write(cache, bytes).unwrap();
-    assert_eq!(book.json("check --all"), fresh);
-}

@@ -3,6 +3,7 @@
 
 #![allow(dead_code, reason = "the tests and the benchmark each use a part")]
 
+pub mod mcp;
 pub mod model;
 pub mod prose;
 pub mod sandbox;

@@ -15,6 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use super::{Context, Exit, Output, output};
+use crate::agent::process;
 use crate::failed;
 use crate::message::{AtPath, Result};
 use crate::store::Store;
@@ -54,11 +55,16 @@ impl ServerHandler for Server {
         let tool = tools::ALL.iter().find(|tool| tool.name == request.name);
         let tool =
             tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool called {}", request.name), None))?;
-        let (root, arguments) = (self.store.root().to_owned(), Value::Object(request.arguments.unwrap_or_default()));
+        let (store, arguments) = (self.store.clone(), Value::Object(request.arguments.unwrap_or_default()));
         let call = move || {
             let out = Output { kept: Some(RefCell::default()), ..output(true) };
-            let context = Context { book: &root, out, author: None, yes: false };
-            match (tool.run)(&context, &tools::Arguments(arguments)) {
+            let context =
+                Context { book: store.root(), out, author: None, yes: false, store: Arc::new(store.clone().into()) };
+            let outcome = (tool.run)(&context, &tools::Arguments(arguments));
+            if tool.writes {
+                process::pack_when_due(&store);
+            }
+            match outcome {
                 Ok(_) => CallToolResult::structured(context.out.kept.map(RefCell::into_inner).unwrap_or_default()),
                 Err(error) => CallToolResult::error(vec![ContentBlock::text(
                     json!({ "error": context.out.error_json(&error) }).to_string(),

@@ -37,8 +37,8 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
                 Severity::Warn,
                 msg!(
                     "finding.life_unclear",
-                    name = &claim.subject,
-                    value = &claim.value,
+                    name = claim.subject(),
+                    value = claim.value(),
                     path = &page.path,
                     line = line
                 ),

@@ -1,12 +1,11 @@
 //! The dead stay dead. They may be remembered, mourned and dreamt of, but they don't act.
 
-use std::collections::BTreeMap;
-
 use super::{Case, Finding, Rule};
 use crate::gate::Severity;
+use crate::gate::case::Named;
 use crate::message::Result;
 use crate::msg;
-use crate::prose::{self, Conduct, Gap, Mention, Scan, Span, Token, Voice, Word};
+use crate::prose::{self, Conduct, Gap, Scan, Span, Token, Voice, Word};
 use crate::story::ledger::{Hand, Slot, State};
 use crate::story::{Naming, PersonId};
 
@@ -26,17 +25,11 @@ enum Presence {
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let (book, id) = (case.chain.book, case.report.id);
     let (roster, memory) = (book.roster(), book.memory());
-    if memory.tracks.is_empty() || case.card.is_some_and(|card| card.flashback) {
+    if memory.pages.is_empty() || case.card.is_some_and(|card| card.flashback) {
         return Ok(());
     }
-    let mut seen = BTreeMap::<PersonId, Vec<(&Mention, Naming)>>::new();
-    for mention in &case.features.mentions {
-        if let Some((person, naming)) = roster.meaning(mention.name) {
-            seen.entry(person).or_default().push((mention, naming));
-        }
-    }
-    for (person, mentions) in seen {
-        let key = roster.key_of(person);
+    for mentions in case.by_person() {
+        let (person, key) = (mentions[0].person, roster.key_of(mentions[0].person));
         let Some(death) = memory.death_before(key, id) else { continue };
         let steps = memory.track(Slot::life_of(key)).into_iter().flat_map(|track| &track.steps);
         let revival = steps.into_iter().find(|step| step.chapter == id && step.claim.state == Some(State::Alive));
@@ -45,18 +38,18 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         }
         let mut found = Vec::new();
         let mut reader = Reader { case, person, scan: Scan::default(), read: None, recalled: None, text: case.text()? };
-        for (mention, naming) in mentions {
+        for &Named { span, naming, .. } in mentions {
             // Oren Smith is not Oren Vale.
-            let after = reader.text.get(mention.span.end.byte()..).and_then(|rest| rest.strip_prefix(' '));
+            let after = reader.text.get(span.end.byte()..).and_then(|rest| rest.strip_prefix(' '));
             let naming = if naming == Naming::Given && after.is_some_and(|rest| rest.starts_with(char::is_uppercase)) {
                 Naming::Doubtful
             } else {
                 naming
             };
-            found.push(match reader.presence(mention.span) {
-                Presence::Acts if naming == Naming::Doubtful || revival.is_some() => (Presence::MayAct, mention.span),
+            found.push(match reader.presence(span) {
+                Presence::Acts if naming == Naming::Doubtful || revival.is_some() => (Presence::MayAct, span),
                 Presence::Mentioned if naming == Naming::Doubtful => continue,
-                presence => (presence, mention.span),
+                presence => (presence, span),
             });
         }
         let Some(worst) = found.iter().map(|(presence, _)| *presence).min() else { continue };

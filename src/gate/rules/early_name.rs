@@ -1,23 +1,18 @@
 //! Nobody is named before the story introduces them.
 
-use std::collections::BTreeMap;
-
 use super::{Case, Finding, Rule};
 use crate::gate::Severity;
 use crate::message::Result;
 use crate::msg;
-use crate::prose::Span;
 use crate::story::{ChapterId, Naming, PersonId};
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let roster = case.chain.book.roster();
-    let mut seen = BTreeMap::<PersonId, Vec<Span>>::new();
-    for mention in &case.features.mentions {
-        if let Some((person, Naming::Whole | Naming::Given)) = roster.meaning(mention.name) {
-            seen.entry(person).or_default().push(mention.span);
+    for mentions in case.by_person() {
+        let (person, sure) = (mentions[0].person, || mentions.iter().filter(|one| one.naming != Naming::Doubtful));
+        if sure().next().is_none() {
+            continue;
         }
-    }
-    for (person, spans) in seen {
         if let Some(entrance) = entrance(case, person)?.filter(|&entrance| entrance > case.report.id) {
             let name = roster.person(person).name();
             let finding = Finding::new(
@@ -25,7 +20,11 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
                 Severity::Warn,
                 msg!("finding.early_name", name = name, entrance = entrance),
             );
-            findings.push(Finding { spans, evidence: name.to_owned(), ..finding });
+            findings.push(Finding {
+                spans: sure().map(|one| one.span).collect(),
+                evidence: name.to_owned(),
+                ..finding
+            });
         }
     }
     Ok(())
@@ -38,7 +37,7 @@ fn entrance(case: &Case<'_>, person: PersonId) -> Result<Option<ChapterId>> {
     let Some(card) = case.card.filter(|card| !card.cast.is_empty() && character.profile.introduced.is_none()) else {
         return Ok(character.profile.introduced);
     };
-    let is_new = chain.first_mention(person)?.is_none_or(|first| first >= case.report.id);
+    let is_new = chain.first_mention(person).is_none_or(|first| first >= case.report.id);
     if !is_new || roster.named_by(&roster.names.locate(&card.text)).any(|named| named == person) {
         return Ok(None);
     }

@@ -13,7 +13,7 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         let before =
             book.memory().track(slot_of(claim, book.roster())).and_then(|track| track.before(case.report.id).last());
         if let Some(learnt) = before.filter(|step| step.claim.state == Some(State::Knows)) {
-            let message = msg!("finding.forgets", name = &claim.subject, about = &claim.key, learnt = learnt.chapter);
+            let message = msg!("finding.forgets", name = claim.subject(), about = claim.key(), learnt = learnt.chapter);
             let finding = Finding::new(Rule::KnowledgeRegression, Severity::Warn, message);
             findings.push(Finding { spans: case.quoted([claim])?, evidence: claim.topic(), ..finding });
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Finding;
-use super::chain::Case;
+use super::case::Case;
 use crate::failed;
 use crate::message::{Message, Result};
 use crate::prose::{Span, excerpt};
@@ -52,6 +52,7 @@ mod style;
 mod truncation;
 
 pub use habit::ending;
+pub use repetition::copied_runs;
 
 rules! {
     Length = "length" in length,

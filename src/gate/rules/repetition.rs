@@ -1,12 +1,13 @@
 //! The chapter copies neither itself nor an earlier chapter.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::{Case, Finding, QUOTED, Rule};
-use crate::gate::Severity;
+use crate::gate::{Chain, Report, Severity};
 use crate::message::Result;
 use crate::msg;
-use crate::prose::{self, Quotable, Repeat, Span};
+use crate::prose::{self, LineKind, Quotable, Repeat, Span};
 use crate::story::ChapterId;
 
 /// The share of a chapter that, said again, is a model looping.
@@ -61,17 +62,13 @@ fn within(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
 }
 
 fn across(case: &Case<'_>) -> Result<Option<Finding>> {
-    let features = case.features;
+    let (features, known) = (case.features, case.chain.sources(case.report));
     let mut sources = BTreeMap::new();
     let mut spans: Vec<Span> = Vec::new();
     for paragraph in &features.paragraphs {
         let own = features.fingerprints_of(paragraph);
         let mut matches = 0;
-        for source in own
-            .iter()
-            .filter_map(|&fingerprint| case.chain.first_use(fingerprint))
-            .filter(|&source| source < case.report.id)
-        {
+        for source in own.iter().filter_map(|&fingerprint| known.before(fingerprint, case.report.id)) {
             *sources.entry(source).or_insert(0_usize) += 1;
             matches += 1;
         }
@@ -111,4 +108,29 @@ fn pasted(case: &Case<'_>, source: ChapterId, shared: usize) -> Result<Option<f6
     let copied = original.shared_with(&Quotable::new(case.text()?), sizes.shingle);
     let taken = copied as f64 / original.tokens().max(1) as f64;
     Ok((taken >= PASTED && copied >= PASTED_PASSAGES * sizes.passage as usize).then_some(taken))
+}
+
+/// The runs of paragraphs, numbered as hunks count them, that are blocked as an earlier chapter's and
+/// stand there word for word.
+pub fn copied_runs(chain: &Chain<'_>, report: &Report, text: &str) -> Result<Vec<Range<usize>>> {
+    let blocks = report.blocks().filter(|block| block.rule == Rule::Repetition && !block.removable);
+    let blocked: Vec<Span> = blocks.flat_map(|block| &block.spans).copied().collect();
+    if blocked.is_empty() {
+        return Ok(Vec::new());
+    }
+    let known = chain.sources(report);
+    let paragraphs = report.features.paragraphs.iter().filter(|paragraph| blocked.contains(&paragraph.span));
+    let fingerprints = paragraphs.flat_map(|paragraph| report.features.fingerprints_of(paragraph));
+    let sources: BTreeSet<_> = fingerprints.filter_map(|&one| known.before(one, report.id)).collect();
+    let mut originals = Vec::new();
+    for path in sources.into_iter().filter_map(|source| chain.book.prose_path(source)) {
+        originals.push(Quotable::new(&chain.book.read(path)?.unwrap_or_default()));
+    }
+    let is_copy = |span: Span| originals.iter().any(|original| original.find(span.of(text)).is_some());
+    let lines = prose::lines(text).enumerate().filter(|(_, line)| line.kind == LineKind::Prose && is_copy(line.span));
+    let copies: Vec<_> = lines.map(|(number, line)| (number, line.span)).collect();
+    let runs = copies.chunk_by(|one, next| one.0 + 1 == next.0);
+    // A short line that two chapters share is a copy only among others.
+    let runs = runs.filter(|run| run.iter().any(|(_, span)| blocked.contains(span)));
+    Ok(runs.map(|run| run[0].0..run[0].0 + run.len()).collect())
 }

@@ -14,15 +14,17 @@ const CHINESE: f64 = 0.25;
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let Some(card) = case.card.filter(|card| !card.scenes.is_empty()) else { return Ok(()) };
     let (text, roster) = (case.text()?, case.chain.book.roster());
-    let body = case.features.paragraphs.first().map_or("", |first| &text[first.span.start.byte().min(text.len())..]);
-    let body = body.to_ascii_lowercase();
+    let (folded, start) =
+        (case.folded()?, case.features.paragraphs.first().map_or(text.len(), |first| first.span.start.byte()));
+    let starts_a_word = |at: usize| !text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
+    let is_here = |term: &str| folded.find(term).any(|at| at >= start && (!term.is_ascii() || starts_a_word(at)));
     for scene in &card.scenes {
         // The lead's name is in every scene, and shows none of them to be there.
         let mut unnamed = [&scene.description].into_iter().chain(&scene.beats).cloned().collect::<Vec<_>>().join("\n");
         for mention in roster.names.locate(&unnamed).iter().rev() {
             unnamed.replace_range(mention.span.range(), ",");
         }
-        if !is_covered(scene, &unnamed, &body, case.lexicon) {
+        if !is_covered(scene, &unnamed, &is_here, case.lexicon) {
             let finding =
                 Finding::new(Rule::SceneCoverage, Severity::Warn, msg!("finding.scene", scene = scene.title()));
             findings.push(Finding { evidence: scene.title().to_owned(), ..finding });
@@ -31,15 +33,10 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     Ok(())
 }
 
-fn is_covered(scene: &Scene, events: &str, body: &str, lexicon: &Lexicon) -> bool {
+fn is_covered(scene: &Scene, events: &str, is_here: &dyn Fn(&str) -> bool, lexicon: &Lexicon) -> bool {
     let share = |phrase: &str| {
         let terms = prose::terms(phrase, lexicon);
-        let starts_a_word = |at: usize| !body[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
-        let is_here = |term: &&String| {
-            body.contains(*term)
-                && (!term.is_ascii() || memchr::memmem::find_iter(body.as_bytes(), term).any(starts_a_word))
-        };
-        let found = terms.iter().filter(is_here);
+        let found = terms.iter().filter(|term| is_here(term));
         (!terms.is_empty()).then(|| found.count() as f64 / terms.len() as f64)
     };
     let enough = lexicon.language.pick(ENGLISH, CHINESE);

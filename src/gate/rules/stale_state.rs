@@ -1,7 +1,5 @@
 //! Nobody is described as they were before something changed.
 
-use std::collections::BTreeMap;
-
 use super::{Case, Finding, Rule};
 use crate::gate::Severity;
 use crate::message::Result;
@@ -18,35 +16,28 @@ const SHORTEST: usize = 4;
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let (book, id) = (case.chain.book, case.report.id);
     let (roster, memory) = (book.roster(), book.memory());
-    if memory.tracks.is_empty() {
+    if memory.pages.is_empty() {
         return Ok(());
     }
     let places = PLACES.map(Key::of);
-    let mut paragraphs = BTreeMap::<PersonId, Vec<usize>>::new();
-    for mention in &case.features.mentions {
-        if let Some(((person, _), at)) =
-            roster.meaning(mention.name).zip(case.features.paragraph_at(mention.span.start))
-        {
-            paragraphs.entry(person).or_default().push(at);
-        }
-    }
-    for (person, mut naming) in paragraphs {
-        naming.dedup();
-        let (key, mut passages) = (roster.key_of(person), None);
+    let mut wording = String::new();
+    for person in case.by_person().map(|mentions| mentions[0].person) {
+        let key = roster.key_of(person);
         let tracks = memory.about(key).filter(|track| track.steps.len() > 1 && track.slot.subject == key);
         for track in tracks.filter(|track| !track.slot.is_life() && !places.contains(&track.slot.key)) {
             let Some((old, now)) = superseded(track, case) else { continue };
-            let text = case.text()?;
-            let passages = passages.get_or_insert_with(|| Passages::of(case, text, &naming));
+            let (text, folded) = (case.text()?, case.folded()?);
+            old.claim.value().clone_into(&mut wording);
+            wording.make_ascii_lowercase();
             let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
-            let is_said = |&span: &Span| is_said_of(case, text, span, [Some(person), other], &now.claim.value);
-            if let Some(span) = passages.find(&old.claim.value.to_ascii_lowercase()).find(is_said) {
-                let (topic, was) = (now.claim.topic(), &old.claim.value);
+            let is_said = |&span: &Span| is_said_of(case, text, span, [Some(person), other], now.claim.value());
+            if let Some(span) = folded.find(&wording).map(|at| Span::new(at..at + wording.len())).find(is_said) {
+                let (topic, was) = (now.claim.topic(), old.claim.value());
                 let message = msg!(
                     "finding.stale_state",
                     topic = &topic,
                     was = was,
-                    now = &now.claim.value,
+                    now = now.claim.value(),
                     since = now.chapter,
                     chapter = id
                 );
@@ -57,40 +48,12 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     Ok(())
 }
 
-/// The paragraphs that name somebody, in lower case, end to end.
-struct Passages {
-    text: String,
-    /// Where each starts here and in the chapter.
-    starts: Vec<(usize, usize)>,
-}
-
-impl Passages {
-    fn of(case: &Case<'_>, chapter: &str, paragraphs: &[usize]) -> Self {
-        let (mut text, mut starts) = (String::new(), Vec::new());
-        for span in paragraphs.iter().map(|&index| case.features.paragraphs[index].span) {
-            starts.push((text.len(), span.start.byte()));
-            text.extend([span.of(chapter), "\n"]);
-        }
-        text.make_ascii_lowercase();
-        Self { text, starts }
-    }
-
-    fn find<'a>(&'a self, wording: &'a str) -> impl Iterator<Item = Span> + 'a {
-        // Nearly always absent, and asking that alone needs no searcher built.
-        let found = self.text.contains(wording).then(|| memchr::memmem::find_iter(self.text.as_bytes(), wording));
-        found.into_iter().flatten().map(|at| {
-            let (here, there) = self.starts[self.starts.partition_point(|(here, _)| *here <= at) - 1];
-            Span::new(there + at - here..there + at - here + wording.len())
-        })
-    }
-}
-
 /// The value before the present one, unless this chapter's own ledger has something to say.
 fn superseded<'a>(track: &'a Track, case: &Case<'_>) -> Option<(&'a Step, &'a Step)> {
     let steps = track.before(case.report.id);
     let (now, own) = (steps.last()?, track.steps.get(steps.len()).filter(|step| step.chapter == case.report.id));
     let old = steps.iter().rfind(|step| !step.claim.agrees_with(&now.claim))?;
-    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation) && old.claim.value.len() >= SHORTEST;
+    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation) && old.claim.value().len() >= SHORTEST;
     let is_reverted = own
         .is_some_and(|own| own.claim.agrees_with(&old.claim) && own.claim.hand != crate::story::ledger::Hand::Keeper);
     (describes && !is_reverted).then_some((old, now))
@@ -105,7 +68,7 @@ fn is_said_of(case: &Case<'_>, text: &str, span: Span, people: [Option<PersonId>
     let are_named = |within: Span| {
         people.iter().flatten().all(|person| roster.named_by(features.mentions_in(within)).any(|one| one == *person))
     };
-    if !are_named(paragraph) {
+    if span.end > paragraph.end || !are_named(paragraph) {
         return false;
     }
     let mut scan = Scan::default();

@@ -41,7 +41,7 @@ pub(super) fn step_row(book: &dyn Book, section: Section, step: &Step) -> Row {
 }
 
 pub(super) fn evidence(claim: &Claim) -> Option<crate::message::Message> {
-    (!claim.evidence.is_empty()).then(|| msg!("sheet.evidence", text = &claim.evidence))
+    (!claim.evidence().is_empty()).then(|| msg!("sheet.evidence", text = claim.evidence()))
 }
 
 /// The ledgers that a sheet about the chapters before `next` had to do without.
@@ -78,8 +78,8 @@ pub(super) fn state(book: &dyn Book, chapter: Option<ChapterId>) -> Sheet {
     let chapter = chapter.unwrap_or_else(|| last_chapter(book));
     // A prologue comes after chapter 0, which is the state before the story.
     let next = chapter.after();
-    let mut tracks: Vec<&Track> = book.memory().tracks.iter().collect();
-    tracks.sort_by_key(|track| track.steps.first().map(|step| &step.claim.subject));
+    let mut tracks: Vec<&Track> = book.memory().tracks().iter().collect();
+    tracks.sort_by_key(|track| track.steps.first().map(|step| step.claim.subject()));
     let rows = tracks.into_iter().filter_map(|track| match track.slot.kind {
         Kind::Thread | Kind::Pledge => open_row(book, track, next),
         kind => Some(step_row(book, STATE[kind as usize + 1], track.before(next).last()?)),
@@ -91,7 +91,7 @@ pub(super) fn state(book: &dyn Book, chapter: Option<ChapterId>) -> Sheet {
 pub(super) fn threads(book: &dyn Book) -> Sheet {
     let next = last_chapter(book).after();
     let mut tracks: Vec<&Track> =
-        book.memory().tracks.iter().filter(|track| matches!(track.slot.kind, Kind::Thread | Kind::Pledge)).collect();
+        book.memory().tracks().iter().filter(|track| matches!(track.slot.kind, Kind::Thread | Kind::Pledge)).collect();
     tracks.sort_by_key(|track| track.open_before(next).and_then(|open| open.due).unwrap_or(u32::MAX));
     let closed = |track: &Track| Some(step_row(book, Section::Closed, track.steps.last()?).toned(Tone::Quiet));
     let rows = tracks.into_iter().filter_map(|track| open_row(book, track, next).or_else(|| closed(track)));

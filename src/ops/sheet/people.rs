@@ -79,10 +79,10 @@ pub(super) fn timeline(book: &dyn Book, name: &str) -> Result<Sheet> {
     let mut steps: Vec<&Step> = memory.about(key).flat_map(|track| &track.steps).collect();
     if steps.is_empty() && person.is_none() && !wanted.is_empty() {
         // A thread is seldom remembered by its exact name.
-        let tracks = memory.tracks.iter().filter(|track| matches!(track.slot.kind, Kind::Thread | Kind::Fact));
+        let tracks = memory.tracks().iter().filter(|track| matches!(track.slot.kind, Kind::Thread | Kind::Fact));
         steps = tracks
             .flat_map(|track| &track.steps)
-            .filter(|step| step.claim.subject.to_lowercase().contains(&wanted))
+            .filter(|step| step.claim.subject().to_lowercase().contains(&wanted))
             .collect();
     }
     if steps.is_empty() && person.is_none() && memory.faults.is_empty() {

@@ -33,7 +33,7 @@ pub fn open_line(open: &Open<'_>, language: Language) -> String {
         .due
         .map(|due| language.pick(format!(", due by ch. {due}"), format!("，应在第{due}章前了结")))
         .unwrap_or_default();
-    let notes = [open.last, open.first].map(|step| &step.claim.note);
+    let notes = [open.last, open.first].map(|step| step.claim.note());
     let note = notes
         .iter()
         .find(|note| !note.is_empty())
@@ -53,8 +53,8 @@ impl Gatherer<'_> {
         let matcher = Matcher::new(self.book, &self.plan, false)?;
         let bearing = |Step { claim, .. }: &Step| {
             // The card names everyone present, which makes none of their entries more pertinent than the rest.
-            let subject = if present.contains(&roster.identity(claim.slot.subject)) { "" } else { &claim.subject };
-            Reverse(matcher.overlap(&[subject, &claim.key, &claim.value, &claim.note]))
+            let subject = if present.contains(&roster.identity(claim.slot.subject)) { "" } else { claim.subject() };
+            Reverse(matcher.overlap(&[subject, claim.key(), claim.value(), claim.note()]))
         };
         for page in memory.pages.iter().filter(|page| page.id < self.id && page.freshness == Freshness::Stale) {
             for (_, claim) in page.fallen.iter().filter_map(|&index| page.ledger.claims.get(index)) {
@@ -72,7 +72,7 @@ impl Gatherer<'_> {
         let has_contract = self.purpose == Purpose::Prose && self.card.is_some_and(|card| !card.cast.is_empty());
         let is_cast = |key: Key| roster.find_key(key).is_some_and(|person| roster.person(person).entry.is_some());
         let mut lines = Vec::new();
-        for track in memory.tracks.iter().filter(|track| !matches!(track.slot.kind, Kind::Thread | Kind::Pledge)) {
+        for track in memory.tracks().iter().filter(|track| !matches!(track.slot.kind, Kind::Thread | Kind::Pledge)) {
             let (slot, Some(step)) = (track.slot, track.before(self.id).last()) else { continue };
             let part = if slot.kind == Kind::Knowledge { Part::Knowledge } else { Part::Facts };
             let is_present = present.contains(&slot.subject) || present.contains(&slot.other) || slot.is_readers();

@@ -82,7 +82,7 @@ pub fn prompt(book: &dyn Book, id: ChapterId, part: &str, context: Tokens, doubt
     });
     // When a book is read from its end, a thread is met at its payoff before its planting.
     let firsts =
-        memory.tracks.iter().filter(|track| track.slot.kind == Kind::Thread).filter_map(|track| track.steps.first());
+        memory.tracks().iter().filter(|track| track.slot.kind == Kind::Thread).filter_map(|track| track.steps.first());
     let unplanted = firsts
         .filter(|step| step.chapter > id && step.claim.state != Some(State::Planted))
         .map(|step| step.claim.topic());
@@ -222,7 +222,7 @@ fn claims_in(object: &Value) -> Vec<Option<Claim>> {
 fn verified(claim: &Claim, text: &str, quotable: &Quotable, roster: &Roster, language: Language) -> Option<Claim> {
     use crate::story::ledger::Part;
     let span =
-        quotable.find(&claim.evidence).filter(|_| Quotable::new(&claim.evidence).tokens() >= language.pick(2, 4))?;
+        quotable.find(claim.evidence()).filter(|_| Quotable::new(claim.evidence()).tokens() >= language.pick(2, 4))?;
     let fields = claim.fields().map(|(part, name, value)| {
         let person =
             roster.find(&value).filter(|_| claim.kind() != Kind::Thread).map(|person| roster.person(person).name());
@@ -243,7 +243,7 @@ fn verified(claim: &Claim, text: &str, quotable: &Quotable, roster: &Roster, lan
 
 /// A weak model fills a form by copying one field into the next.
 fn says_something(claim: &Claim) -> bool {
-    let fields = [&claim.subject, &claim.other, &claim.key, &claim.value].map(|field| crate::prose::Key::of(field));
+    let fields = [claim.subject(), claim.other(), claim.key(), claim.value()].map(crate::prose::Key::of);
     let filled: Vec<_> = fields.iter().filter(|field| !field.is_empty()).collect();
     filled.iter().collect::<BTreeSet<_>>().len() == filled.len()
 }

@@ -1,5 +1,7 @@
 //! One entry of a ledger.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use crate::message::Message;
@@ -70,6 +72,9 @@ const STATES: &[(State, Kind, &[&str])] = &[
 ];
 const LIFE: [&str; 4] = ["life", "生死", "存亡", "生命"];
 const READER: [&str; 4] = ["reader", "读者", "readers", "讀者"];
+static LIFE_KEY: LazyLock<Key> = LazyLock::new(|| Key::of(LIFE[0]));
+static READER_KEY: LazyLock<Key> = LazyLock::new(|| Key::of(READER[0]));
+/// In characters of three bytes. Six such fields end within a `u16`.
 const LONGEST_FIELD: usize = 2000;
 
 impl State {
@@ -182,7 +187,7 @@ pub struct Slot {
 
 impl Slot {
     pub fn life_of(subject: Key) -> Self {
-        Self { kind: Kind::Fact, subject, other: Key::default(), key: Key::of(LIFE[0]) }
+        Self { kind: Kind::Fact, subject, other: Key::default(), key: *LIFE_KEY }
     }
 
     pub fn is_life(self) -> bool {
@@ -190,7 +195,7 @@ impl Slot {
     }
 
     pub fn is_readers(self) -> bool {
-        self.subject == Key::of(READER[0])
+        self.subject == *READER_KEY
     }
 
     pub fn mark(self) -> Mark {
@@ -200,15 +205,12 @@ impl Slot {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Claim {
-    pub subject: String,
-    pub other: String,
-    pub key: String,
-    pub value: String,
+    /// Its subject, other, key, value, note and evidence end to end, since a book has very many entries.
+    words: Box<str>,
+    ends: [u16; 6],
     pub state: Option<State>,
     /// The chapter by which a thread or a pledge is to be closed.
     pub due: Option<u32>,
-    pub note: String,
-    pub evidence: String,
     pub hand: Hand,
     /// Under the names as they are written here.
     pub slot: Slot,
@@ -233,7 +235,7 @@ impl Claim {
         }
         let [subject, other, key, value, due, note, evidence, stamp] = parts;
         let named = |names: &[&str], typed: &str| {
-            Key::of(if names.contains(&typed.to_lowercase().as_str()) { names[0] } else { typed })
+            Key::of(if names.iter().any(|name| name.eq_ignore_ascii_case(typed)) { names[0] } else { typed })
         };
         let slot = Slot { kind, subject: named(&READER, subject), other: Key::of(other), key: named(&LIFE, key) };
         let usual = kind.states();
@@ -254,15 +256,15 @@ impl Claim {
             return Err(msg!("claim.bad_value", value = due, allowed = "40"));
         }
         let value = state.filter(|_| kind != Kind::Fact).map_or(value, |state| state.written());
+        let (words, mut end) = ([subject, other, key, value, note, evidence], 0);
         let mut claim = Self {
-            subject: subject.to_owned(),
-            other: other.to_owned(),
-            key: key.to_owned(),
-            value: value.to_owned(),
+            words: words.concat().into(),
+            ends: words.map(|part| {
+                end += part.len() as u16;
+                end
+            }),
             value_key: Key::of(state.map_or(value, |state| state.written())),
             due: number.filter(|&number| number > 0),
-            note: note.to_owned(),
-            evidence: evidence.to_owned(),
             hand: Hand::Author,
             state,
             slot,
@@ -277,10 +279,39 @@ impl Claim {
     pub fn checked(self) -> Result<Self, Message> {
         let allowed = [State::Alive, State::Dead].map(State::written).to_vec();
         if self.slot.is_life() && self.state.is_none() {
-            Err(msg!("claim.bad_value", value = self.value, allowed = allowed))
+            Err(msg!("claim.bad_value", value = self.value(), allowed = allowed))
         } else {
             Ok(self)
         }
+    }
+
+    fn word(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.words.get(start.into()..self.ends[index].into()).unwrap_or_default()
+    }
+
+    pub fn subject(&self) -> &str {
+        self.word(0)
+    }
+
+    pub fn other(&self) -> &str {
+        self.word(1)
+    }
+
+    pub fn key(&self) -> &str {
+        self.word(2)
+    }
+
+    pub fn value(&self) -> &str {
+        self.word(3)
+    }
+
+    pub fn note(&self) -> &str {
+        self.word(4)
+    }
+
+    pub fn evidence(&self) -> &str {
+        self.word(5)
     }
 
     pub fn kind(&self) -> Kind {
@@ -290,13 +321,13 @@ impl Claim {
     /// Each field that has a value, under the name that is written.
     pub fn fields(&self) -> impl Iterator<Item = (Part, &'static str, String)> {
         let text = |part: Part| match part {
-            Part::Subject => self.subject.clone(),
-            Part::Other => self.other.clone(),
-            Part::Key => self.key.clone(),
-            Part::Value => self.value.clone(),
+            Part::Subject => self.subject().to_owned(),
+            Part::Other => self.other().to_owned(),
+            Part::Key => self.key().to_owned(),
+            Part::Value => self.value().to_owned(),
             Part::Due => self.due.map(|due| due.to_string()).unwrap_or_default(),
-            Part::Note => self.note.clone(),
-            Part::Evidence => self.evidence.clone(),
+            Part::Note => self.note().to_owned(),
+            Part::Evidence => self.evidence().to_owned(),
             Part::Stamp if self.hand == Hand::Keeper => self.stamp().to_string(),
             Part::Stamp => String::new(),
         };
@@ -309,9 +340,7 @@ impl Claim {
     /// Changes with any edit.
     fn stamp(&self) -> Mark {
         let due = self.due.map(|due| due.to_string()).unwrap_or_default();
-        Mark::of(
-            [&self.subject, &self.other, &self.key, &self.value, &due, &self.note, &self.evidence].map(String::as_str),
-        )
+        Mark::of([self.subject(), self.other(), self.key(), self.value(), &due, self.note(), self.evidence()])
     }
 
     /// Names what it says, whatever its evidence.
@@ -326,23 +355,26 @@ impl Claim {
 
     /// What it gives a value to: "Oren · life".
     pub fn topic(&self) -> String {
-        let who =
-            if self.other.is_empty() { self.subject.clone() } else { format!("{} – {}", self.subject, self.other) };
-        if self.key.is_empty() { who } else { format!("{who} · {}", self.key) }
+        let who = if self.other().is_empty() {
+            self.subject().to_owned()
+        } else {
+            format!("{} – {}", self.subject(), self.other())
+        };
+        if self.key().is_empty() { who } else { format!("{who} · {}", self.key()) }
     }
 
     pub fn value_in(&self, language: Language) -> &str {
-        self.state.map_or(&self.value, |state| state.word(language))
+        self.state.map_or(self.value(), |state| state.word(language))
     }
 
     /// On one line, for a briefing or a screen.
     pub fn line(&self, language: Language) -> String {
         let (colon, value) = (language.colon(), self.value_in(language));
         let said = match self.kind() {
-            Kind::Knowledge => format!("{}{}{value}{colon}{}", self.subject, language.space(), self.key),
+            Kind::Knowledge => format!("{}{}{value}{colon}{}", self.subject(), language.space(), self.key()),
             _ => format!("{}{colon}{value}", self.topic()),
         };
-        let note = if self.note.is_empty() { String::new() } else { format!(" — {}", self.note) };
+        let note = if self.note().is_empty() { String::new() } else { format!(" — {}", self.note()) };
         (said + &note).replace('\n', " ")
     }
 }

@@ -35,7 +35,7 @@ use diff::{DiffView, Manner};
 pub use editor::Editor;
 pub use findings::GateRow;
 use live::Live;
-pub use overview::{Chapter, Overview, Stage};
+pub use overview::{Chapter, Overview, Stage, Survey};
 use place::{Place, Today};
 pub use sheet::place;
 use sheet::{Seek, Spot};

@@ -163,8 +163,8 @@ impl Desk {
             (Some(Handle::Topic(topic)), _) => return self.open_sheet(shell, topic),
             (Some(Handle::Reply(..)), _) => return self.assist(shell, Action::FileReply),
             (Some(Handle::Answer(id, option)), _) => return self.answer(shell, id, option),
-            (Some(Handle::Claim(id, claim)), _) if !claim.evidence.is_empty() && has_text(id) => {
-                (Subject::Chapter(id), Seek::Quotation(claim.evidence.clone()))
+            (Some(Handle::Claim(id, claim)), _) if !claim.evidence().is_empty() && has_text(id) => {
+                (Subject::Chapter(id), Seek::Quotation(claim.evidence().to_owned()))
             }
             (Some(Handle::Passage(span)), Some((path, _))) => (Subject::of_file(path), Seek::Span(span)),
             (_, Some((path, line))) => (Subject::of_file(path), Seek::Line(line)),

@@ -115,7 +115,7 @@ impl Desk {
             }
             (Action::Timeline, handle, _) => {
                 let name =
-                    if let Some(Handle::Claim(_, claim)) = handle { claim.subject.clone() } else { String::new() };
+                    if let Some(Handle::Claim(_, claim)) = handle { claim.subject().to_owned() } else { String::new() };
                 return ask_topic(shell, action, &msg!("form.timeline_about"), &name, Topic::Timeline);
             }
             (Action::Record, _, Some(id)) => return choose_kind(shell, id),

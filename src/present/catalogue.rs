@@ -1,7 +1,8 @@
 //! Screen text from `assets/locales`.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use crate::message::{Arg, Message};
 use crate::prose::Language;
@@ -13,27 +14,38 @@ pub enum Entrance {
     Workstation,
 }
 
+type Entries = FxHashMap<String, Vec<String>>;
+
 /// Each entry is a text, then optionally a next step, then optionally the workstation's own.
 #[derive(Debug)]
 pub struct Catalogue {
     pub language: Language,
-    entries: HashMap<String, Vec<String>>,
+    entries: LazyLock<Entries>,
 }
 
 impl Catalogue {
     pub fn of(language: Language) -> &'static Self {
-        static ENGLISH: LazyLock<Catalogue> =
-            LazyLock::new(|| Catalogue::parse(Language::English, include_str!("../../assets/locales/en.toml")));
-        static CHINESE: LazyLock<Catalogue> =
-            LazyLock::new(|| Catalogue::parse(Language::Chinese, include_str!("../../assets/locales/zh.toml")));
+        static ENGLISH: Catalogue = Catalogue {
+            language: Language::English,
+            entries: LazyLock::new(|| Catalogue::parse(include_str!("../../assets/locales/en.toml"))),
+        };
+        static CHINESE: Catalogue = Catalogue {
+            language: Language::Chinese,
+            entries: LazyLock::new(|| Catalogue::parse(include_str!("../../assets/locales/zh.toml"))),
+        };
         match language {
             Language::English => &ENGLISH,
             Language::Chinese => &CHINESE,
         }
     }
 
-    fn parse(language: Language, source: &str) -> Self {
-        let mut entries = HashMap::new();
+    /// Reads it on another core while the book is opened.
+    pub fn read_ahead(&'static self) {
+        rayon::spawn(|| _ = LazyLock::force(&self.entries));
+    }
+
+    fn parse(source: &str) -> Entries {
+        let mut entries = Entries::default();
         let mut waiting: Vec<(String, toml::Value)> =
             source.parse::<toml::Table>().expect("the bundled catalogues are valid").into_iter().collect();
         while let Some((key, value)) = waiting.pop() {
@@ -47,7 +59,7 @@ impl Catalogue {
             };
             entries.insert(key, texts.iter().filter_map(|text| text.as_str().map(str::to_owned)).collect());
         }
-        Self { language, entries }
+        entries
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &[String])> {

@@ -143,17 +143,19 @@ pub fn analyse(text: &str, lexicon: &Lexicon, names: &Names) -> Features {
 
 fn fingerprint(tokens: &[Token], shingle: usize, kept: &mut Vec<Fingerprint>) {
     const TURN: u32 = 5;
-    let mut rolling = 0_u64;
+    let (mut rolling, mut end) = (0_u64, kept.len());
+    // Each is written and few are counted, which is quicker than a branch that nothing could predict.
+    kept.resize(end + tokens.len(), Fingerprint([0; 4]));
     for (index, token) in tokens.iter().enumerate() {
         rolling = rolling.rotate_left(TURN) ^ token.hash;
         if let Some(leaving) = index.checked_sub(shingle) {
             rolling ^= tokens[leaving].hash.rotate_left(TURN * shingle as u32);
         }
         let hash = super::scan::mix(0, rolling);
-        if index + 1 >= shingle && hash >> 61 == 0 {
-            kept.push(Fingerprint(((hash >> 29) as u32).to_le_bytes()));
-        }
+        kept[end] = Fingerprint(((hash >> 29) as u32).to_le_bytes());
+        end += usize::from((index + 1 >= shingle) & (hash >> 61 == 0));
     }
+    kept.truncate(end);
 }
 
 /// The length of a text, as the length gate counts it.

@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use super::scan::mix;
 use super::{Gap, Scan, Span, Token};
 
+const BITS: u32 = 17;
+
 #[derive(Debug)]
 struct Node<T> {
     value: Option<T>,
@@ -17,19 +19,25 @@ struct Node<T> {
 #[derive(Debug)]
 pub struct Phrases<T> {
     nodes: FxHashMap<u64, Node<T>>,
-    /// One bit for each first token. Most tokens start nothing, and this spares them the lookup.
-    starts: Box<[u64; 1024]>,
+    /// One bit for the first two tokens of each phrase, or its only one. Most places start nothing, and
+    /// this spares them the lookup.
+    starts: Box<[u64; 1 << (BITS - 6)]>,
     scratch: Scan,
 }
 
 impl<T> Default for Phrases<T> {
     fn default() -> Self {
-        Self { nodes: FxHashMap::default(), starts: Box::new([0; 1024]), scratch: Scan::default() }
+        Self { nodes: FxHashMap::default(), starts: Box::new([0; 1 << (BITS - 6)]), scratch: Scan::default() }
     }
 }
 
 fn extend(prefix: u64, token: &Token) -> u64 {
     mix(prefix, token.hash ^ u64::from(token.gap != Gap::Joined))
+}
+
+fn bit_of(key: u64) -> (usize, u64) {
+    let place = key >> (u64::BITS - BITS);
+    (place as usize >> 6, place & 63)
 }
 
 impl<T> Phrases<T> {
@@ -39,7 +47,8 @@ impl<T> Phrases<T> {
         let (first, rest) = self.scratch.tokens.split_first()?;
         let empty = || Node { value: None, continues: false };
         let mut key = first.hash;
-        self.starts[(key >> 54) as usize] |= 1 << ((key >> 48) & 63);
+        let (word, bit) = bit_of(rest.first().map_or(key, |second| extend(key, second)));
+        self.starts[word] |= 1 << bit;
         for token in rest {
             self.nodes.entry(key).or_insert_with(empty).continues = true;
             key = extend(key, token);
@@ -62,6 +71,7 @@ impl<T> Phrases<T> {
         let mut start = 0;
         std::iter::from_fn(move || {
             while start < tokens.len() {
+                start += self.passed_over(&tokens[start..]);
                 if let Some((length, value)) = self.longest(&tokens[start..]) {
                     start += length;
                     return Some((start - length..start, value));
@@ -72,13 +82,19 @@ impl<T> Phrases<T> {
         })
     }
 
+    /// How many of the first tokens surely start no phrase.
+    fn passed_over(&self, tokens: &[Token]) -> usize {
+        let noted = |key| {
+            let (word, bit) = bit_of(key);
+            self.starts[word] >> bit
+        };
+        let may_start = |[one, next]: &[Token; 2]| (noted(one.hash) | noted(extend(one.hash, next))) & 1 != 0;
+        tokens.array_windows().position(may_start).unwrap_or(tokens.len().saturating_sub(1))
+    }
+
     /// The longest phrase that `tokens` start with, and its length.
-    #[inline]
     pub fn longest(&self, tokens: &[Token]) -> Option<(usize, &T)> {
         let (mut key, mut length, mut best) = (tokens.first()?.hash, 1, None);
-        if self.starts[(key >> 54) as usize] & (1 << ((key >> 48) & 63)) == 0 {
-            return None;
-        }
         while let Some(node) = self.nodes.get(&key) {
             best = node.value.as_ref().map(|value| (length, value)).or(best);
             let Some(next) = tokens.get(length).filter(|_| node.continues) else { break };

@@ -153,9 +153,23 @@ impl Scan {
             let gap = self.gap(&between, c, text);
             self.tokens.push(Token { hash, span: Span::new(base + at..base + end), gap });
             between = Between::default();
-            at = end;
+            at = if is_ideograph(c) { self.read_ideographs(line, end, base) } else { end };
         }
         quotes.finish(&mut self.quotations);
+    }
+
+    /// The rest of a run of common ones, which is most of a Chinese text. Gives the end of it.
+    fn read_ideographs(&mut self, line: &str, mut at: usize, base: usize) -> usize {
+        let before = self.tokens.len();
+        for c in line[at..].chars().take_while(|c| matches!(c, '\u{4e00}'..='\u{9fff}')) {
+            let span = Span::new(base + at..base + at + 3);
+            self.tokens.push(Token { hash: mix(0, c.into()), span, gap: Gap::Joined });
+            at += 3;
+        }
+        let count = (self.tokens.len() - before) as u32;
+        (self.characters, self.words, self.ideographs) =
+            (self.characters + count, self.words + count, self.ideographs + count);
+        at
     }
 
     fn read_word(&mut self, line: &str, mut at: usize) -> (usize, u64) {

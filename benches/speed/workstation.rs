@@ -146,11 +146,20 @@ fn browsing(terminal: &Terminal, book: &Book, table: &mut Table<'_>) {
     for (name, key, words) in SHOWN {
         table.time(name, |_| opened(key, words));
     }
-    table.time("Search", |_| opened(&format!("/{}\r", book.queries()[1]), "Search"));
+    table.time("Search", |_| opened(&format!("/{}\r", book.queries()[1]), " exact, "));
 }
 
 /// What a key opens, and words that show it to be there.
-const SHOWN: [(&str, &str, &str); 0] = [];
+const SHOWN: [(&str, &str, &str); 8] = [
+    ("The palette", "\x10", "Commands, chapters"),
+    ("The briefing", "b", "Briefing for chapter"),
+    ("The log", "L", "Log of operations"),
+    ("A chapter's versions", "v", "Compare from"),
+    ("The heat map", "H", "Heat map of"),
+    ("The story's state", "gs", "The story after"),
+    ("The cast", "gc", "named in"),
+    ("The health check", "gh", "Health:"),
+];
 
 fn streaming(terminal: &Terminal, book: &Book, table: &mut Table<'_>) {
     terminal.press(ESCAPE).hides("Editing").press("r").shows(&format!("drafting chapter {}", book.chapters + 1));

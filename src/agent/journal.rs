@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{JobKind, Summary};
 use crate::message::{Arg, AtPath, Message, Result};
 use crate::msg;
-use crate::store::{Lane, Store};
+use crate::store::{LARGEST_STATE, Lane, Store};
 use crate::story::{ChapterId, Task, Usage};
 
 pub fn file(lane: Lane) -> String {
@@ -114,7 +114,7 @@ impl Follower {
     }
 
     fn read(&mut self, events: &mut Vec<Event>) -> std::io::Result<()> {
-        let mut reader = BufReader::new(File::open(&self.path)?);
+        let mut reader = BufReader::new(File::open(&self.path)?.take(LARGEST_STATE));
         let mut line = Vec::new();
         reader.read_until(b'\n', &mut line)?;
         if line != self.first_line {

@@ -151,6 +151,10 @@ pub enum Command {
         #[arg(long, hide = true)]
         behind: bool,
     },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or write it and one for each command into a folder
+    Man { dir: Option<PathBuf> },
     #[command(flatten)]
     Outward(Outward),
     #[command(flatten)]

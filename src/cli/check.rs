@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
 use super::args::Check;
 use super::{Context, Exit, Output};
 use crate::gate::{self, Chain, Finding, Report, Rule, Severity, Strength, StyleStatus};
-use crate::message::{Message, Result};
+use crate::message::{Error, Message, Result};
 use crate::ops::inspect;
 use crate::plan::unlock_of;
 use crate::present::Entrance;
@@ -19,9 +20,18 @@ use crate::{failed, msg};
 
 #[derive(Serialize)]
 struct Document<'a> {
-    chapters: Vec<ChapterJson<'a>>,
+    chapters: Vec<&'a RawValue>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<Value>,
+}
+
+/// All that is kept of one chapter's report, since a long book's reports would not be small.
+struct Checked {
+    lines: String,
+    json: Option<Box<RawValue>>,
+    is_blocked: bool,
+    warnings: usize,
+    unread: Vec<Error>,
 }
 
 #[derive(Serialize)]
@@ -131,9 +141,13 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
     let own = snapshot.settings().reviews.clone();
     let sensitive = if check.sensitivity { Sign::SENSITIVE.to_vec() } else { own.sensitive };
     let chain = Chain::reviewing(&snapshot, Reviews { platform: check.platform.clone().or(own.platform), sensitive });
-    let judged: Vec<(String, Result<Report>)> = match (&check.file, &check.ids[..]) {
+    let (words, json, is_alone) = (out.words, out.json, check.ids.len() == 1);
+    let digest = |file: &str, report: Result<Report>| {
+        Checked::of(&Output { words, json, kept: None }, chain.book, file, report?, is_alone)
+    };
+    let judged = match (&check.file, &check.ids[..]) {
         (Some(file), &[id]) => {
-            vec![(file.display().to_string(), Ok(inspect::check_as(&chain, id, &read_outside(file)?)?))]
+            vec![digest(&file.display().to_string(), Ok(inspect::check_as(&chain, id, &read_outside(file)?)?))]
         }
         (Some(_), _) => return Err(failed!("error.one_chapter")),
         (None, ids) => {
@@ -141,54 +155,55 @@ pub(super) fn check(context: &Context<'_>, check: &Check) -> Result<Exit> {
                 .iter()
                 .map(|&id| chain.book.prose_path(id).ok_or_else(|| failed!("error.no_chapter", chapter = id)));
             let paths = if check.all { inspect::all_prose(chain.book) } else { named.collect::<Result<_>>()? };
-            paths.iter().map(ToString::to_string).zip(chain.check_files(&paths)?).collect()
+            chain.check_each(&paths, |path, report| digest(path.as_str(), report))?
         }
     };
-    let reports = || judged.iter().filter_map(|(file, report)| Some((file, report.as_ref().ok()?)));
-    let mut errors: Vec<_> = judged.iter().filter_map(|(_, report)| report.as_ref().err()).collect();
-    for fault in reports().flat_map(|(_, report)| &report.unread) {
+    let checked = || judged.iter().flatten();
+    let mut errors: Vec<_> = judged.iter().filter_map(|one| one.as_ref().err()).collect();
+    for fault in checked().flat_map(|one| &one.unread) {
         errors.extend((!errors.contains(&fault)).then_some(fault));
     }
-    let blocked = reports().filter(|(_, report)| report.is_blocked()).count();
-    if out.json {
-        let chapters = reports().map(|(_, report)| chapter_json(out, report)).collect();
-        out.document(&Document { chapters, errors: errors.iter().map(|error| out.error_json(error)).collect() });
-    } else {
-        let mut lines: Vec<String> = reports()
-            .flat_map(|(file, report)| report.findings.iter().map(|finding| finding_line(out, file, finding)))
-            .collect();
-        if let [(_, Ok(report))] = &judged[..] {
-            lines.extend(metric_lines(out, report));
-        }
-        for (_, report) in reports().filter(|(_, report)| report.is_blocked()) {
-            let unlock = unlock_of(chain.book, report)?;
-            lines.extend(unlock.map(|unlock| {
-                out.words.say(&msg!(
-                    "check.unlocked",
-                    chapter = report.id,
-                    person = unlock.person,
-                    reason = unlock.reason
-                ))
-            }));
-        }
-        let warnings = reports()
-            .flat_map(|(_, report)| &report.findings)
-            .filter(|finding| finding.severity == Severity::Warn)
-            .count();
-        lines.push(out.words.say(&msg!(
-            "check.summary",
-            count = reports().count(),
-            blocked = blocked,
-            warnings = warnings
-        )));
-        out.line(&lines.join("\n"));
-    }
+    let (blocked, warnings) =
+        (checked().filter(|one| one.is_blocked).count(), checked().map(|one| one.warnings).sum::<usize>());
+    out.document(&Document {
+        chapters: checked().filter_map(|one| one.json.as_deref()).collect(),
+        errors: errors.iter().map(|error| out.error_json(error)).collect(),
+    });
+    checked().filter(|one| !one.lines.is_empty()).for_each(|one| out.line(&one.lines));
+    out.tell(&msg!("check.summary", count = checked().count(), blocked = blocked, warnings = warnings));
     errors.iter().for_each(|error| out.complain(error));
     Ok(match (errors.len(), blocked) {
         (0, 0) => Exit::Done,
         (0, _) => Exit::Stopped,
         _ => Exit::Failed,
     })
+}
+
+impl Checked {
+    fn of(out: &Output, book: &dyn Book, file: &str, report: Report, with_metrics: bool) -> Result<Self> {
+        let mut lines = Vec::new();
+        if !out.json {
+            lines.extend(report.findings.iter().map(|finding| finding_line(out, file, finding)));
+            lines.extend(with_metrics.then(|| metric_lines(out, &report)).into_iter().flatten());
+            if let Some(unlock) = report.is_blocked().then(|| unlock_of(book, &report)).transpose()?.flatten() {
+                let (person, reason) = (unlock.person, unlock.reason);
+                lines.push(out.words.say(&msg!(
+                    "check.unlocked",
+                    chapter = report.id,
+                    person = person,
+                    reason = reason
+                )));
+            }
+        }
+        let json = out.json.then(|| to_raw_value(&chapter_json(out, &report))).transpose();
+        Ok(Self {
+            lines: lines.join("\n"),
+            json: json.map_err(|cause| failed!("error.internal", cause = cause.to_string()))?,
+            is_blocked: report.is_blocked(),
+            warnings: report.findings.iter().filter(|finding| finding.severity == Severity::Warn).count(),
+            unread: report.unread,
+        })
+    }
 }
 
 fn metric_lines(out: &Output, report: &Report) -> Vec<String> {

@@ -10,6 +10,7 @@ mod mcp;
 mod output;
 mod outward;
 mod prose;
+mod reference;
 mod report;
 mod reshape;
 mod run;
@@ -82,6 +83,7 @@ pub fn run(invocation: &Invocation, author: Option<&Author>) -> Next {
         yes: invocation.yes,
         store: Arc::default(),
     };
+    context.out.words.read_ahead();
     let next = match &invocation.command {
         None if invocation.book.is_some() => {
             Store::inspect(context.book).map(|_| Next::Workstation(context.book.to_owned()))
@@ -137,6 +139,8 @@ fn dispatch(context: &Context<'_>, command: &Command) -> Result<Exit> {
         Command::Job { granted_from } => run::background(context, granted_from.is_some()),
         Command::Mcp => mcp::serve(context.store()?),
         Command::Pack { behind } => setup::pack(context, *behind),
+        Command::Completions { shell } => Ok(reference::completions(context, *shell)),
+        Command::Man { dir } => reference::man(context, dir.as_deref()),
         Command::Outward(command) => outward::run(context, command),
         Command::Reshape(command) => reshape::run(context, command),
         Command::Look(look) => sheet::show(context, &look.topic()),

@@ -175,10 +175,18 @@ impl<'a> Chain<'a> {
         self.judge(id, features, origin, Text::Stored(path, OnceCell::new()))
     }
 
-    /// Judges every file on all cores.
     pub fn check_files(&self, paths: &[&BookPath]) -> Result<Vec<Result<Report>>> {
+        self.check_each(paths, |_, report| report)
+    }
+
+    /// Judges every file on all cores, and holds on only to what `keep` makes of each.
+    pub fn check_each<T: Send>(
+        &self,
+        paths: &[&BookPath],
+        keep: impl Fn(&BookPath, Result<Report>) -> T + Sync,
+    ) -> Result<Vec<T>> {
         self.prepare_for(paths.len())?;
-        Ok(paths.par_iter().map(|path| self.check_file(path)).collect())
+        Ok(paths.par_iter().map(|path| keep(path, self.check_file(path))).collect())
     }
 
     /// Judges text offered for a chapter by the standard for drafts, whoever brings it.

@@ -23,7 +23,7 @@ pub fn chapters(store: &Store, author: &Author, source: &Path, manuscript: &Manu
     if !manuscript.files.is_empty() {
         return Err(refused!("error.append_book", path = source));
     }
-    let _idle = store.lock_all_runs()?;
+    let _idle = store.lock_for_renumbering()?;
     store.transact(Actor::Author(author), |transaction| {
         let book = transaction.book();
         if let Some(draft) = book.ids(Folder::Drafts).next() {

@@ -68,7 +68,7 @@ struct Works<'t, 'a> {
 }
 
 pub fn reshape(store: &Store, author: &Author, reshaping: &Reshaping) -> Result<Message> {
-    let _idle = store.lock_all_runs()?;
+    let _idle = store.lock_for_renumbering()?;
     store.transact(Actor::Author(author), |transaction| {
         let book = transaction.book();
         let mut files = NUMBERED_FOLDERS.iter().map(|folder| book.files(folder)).collect::<Result<Vec<_>>>()?.concat();

@@ -37,7 +37,7 @@ pub fn undo(store: &Store, author: &Author, prefix: Option<&str>) -> Result<Logg
     store.transact(Actor::Author(author), |transaction| {
         let entry = target(store, prefix)?;
         let moves = entry.operation.as_ref().map(|done| done.moves.reversed()).unwrap_or_default();
-        let _idle = (!moves.is_empty()).then(|| store.lock_all_runs()).transpose()?;
+        let _idle = (!moves.is_empty()).then(|| store.lock_for_renumbering()).transpose()?;
         let later = store.log(|log| {
             log.take_while(|later| later.id != entry.id).filter_map(|later| later.operation).collect::<Vec<_>>()
         })?;

@@ -16,7 +16,7 @@ pub fn stand_in(c: char) -> Option<char> {
 /// For the command line, where line ends and tabs are harmless.
 pub fn escape(text: &str) -> Cow<'_, str> {
     let replacement = |c: char| stand_in(c).filter(|_| c != '\n' && c != '\t');
-    if text.chars().any(|c| replacement(c).is_some()) {
+    if may_have_controls(text) && text.chars().any(|c| replacement(c).is_some()) {
         text.chars().map(|c| replacement(c).unwrap_or(c)).collect()
     } else {
         text.into()
@@ -24,7 +24,10 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 }
 
 /// JSON escapes only the first 32 control characters. This does the rest, and keeps the value.
-pub fn escape_json(json: &str) -> String {
+pub fn escape_json(json: &str) -> Cow<'_, str> {
+    if !may_have_controls(json) {
+        return json.into();
+    }
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if c > '~' && stand_in(c).is_some() {
@@ -33,5 +36,13 @@ pub fn escape_json(json: &str) -> String {
             escaped.push(c);
         }
     }
-    escaped
+    escaped.into()
+}
+
+/// By their bytes, which is many times quicker than decoding.
+fn may_have_controls(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_plain = |byte: &u8| (*byte >= b' ' || *byte == b'\n') & (*byte != 0x7f);
+    !bytes.iter().fold(true, |all, byte| all & is_plain(byte))
+        || memchr::memchr2_iter(0xc2, 0xe2, bytes).any(|at| text[at..].chars().next().and_then(stand_in).is_some())
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexicon::Words;
+use super::classes::Words;
 use super::{Gap, Lexicon, Mention, Scan, Span, Token, Voice, Word, is_ideograph};
 
 /// How many tokens may stand between a name and its verb of speech.

@@ -1,6 +1,7 @@
 //! Text as paragraphs, sentences, speech and cues; hashes, diffs and merges. Touches nothing.
 
 mod analyse;
+mod classes;
 mod conduct;
 pub mod diff;
 mod figures;
@@ -25,13 +26,14 @@ mod usage;
 pub mod words;
 
 pub use analyse::{Features, Fingerprint, Paragraph, analyse, length_of};
+pub use classes::{Cue, Cues, Word};
 pub use conduct::{Conduct, conduct};
 pub use figures::figures;
-pub use folded::Folded;
+pub use folded::{Folded, Trace};
 pub use hash::{Key, Mark, TextHash};
 pub use hook::Hook;
 pub use language::Language;
-pub use lexicon::{Amendments, Cue, Cues, Lexicon, Ramp, Word};
+pub use lexicon::{Amendments, Lexicon, Ramp};
 pub use lines::{Line, LineKind, clean, excerpt, heading, line_of, lines, one_line, paragraphs, tail};
 pub use names::{Mention, NameId, Names};
 pub use phrases::Phrases;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::disk::Directory;
+use super::disk::{self, Directory};
 use crate::failed;
 use crate::message::Result;
 use crate::prose::{Features, TextHash};
@@ -117,7 +117,7 @@ impl<T: Serialize + DeserializeOwned + Send + Sync> Cache<T> {
     }
 
     fn decoded(&self) -> Option<(TextHash, FxHashMap<BookPath, Entry<T>>)> {
-        let bytes = fs::read(self.file.as_ref()?).ok()?;
+        let bytes = disk::read_state(self.file.as_ref()?).ok()??;
         let (body, _) =
             bytes.split_last_chunk().filter(|(body, checksum)| xxh3_64(body).to_le_bytes() == **checksum)?;
         let saved = postcard::from_bytes::<Saved<'_>>(body).ok().filter(|saved| Some(saved.program) == program())?;

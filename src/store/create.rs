@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use super::git::{Git, Place};
+use super::git::Git;
+use super::place::Place;
 use super::{Operation, Store, disk};
 use crate::failed;
 use crate::message::{AtPath, Result};
@@ -16,16 +17,24 @@ use crate::story::{BookPath, Folder};
 /// Folders that an author can drop files into.
 const FOLDERS: [&str; 3] = ["cast", "world", "notes"];
 
+/// The ending of the hidden folder in which a book is built.
+const SITE: &str = ".inkgate";
+
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 impl Store {
     /// Refuses a folder that holds anything, so that nothing of the user's can be overwritten.
     pub fn check_vacant(folder: &Path) -> Result<()> {
         let mut entries = disk::absent_is_none(fs::read_dir(folder)).at(folder)?.into_iter().flatten();
-        if entries.next().is_some() { Err(failed!("error.not_empty", path = folder)) } else { Ok(()) }
+        if entries.any(|entry| entry.is_ok_and(|entry| entry.file_name() != SITE)) {
+            Err(failed!("error.not_empty", path = folder))
+        } else {
+            Ok(())
+        }
     }
 
-    /// `progress` is told how many of how many files are written. A failure leaves nothing behind.
+    /// `progress` is told how many of how many files are written. A failure leaves nothing behind, and
+    /// a crash only a hidden folder that the next try clears.
     pub fn create(
         folder: &Path,
         files: &[(BookPath, Vec<u8>)],
@@ -34,21 +43,37 @@ impl Store {
     ) -> Result<Self> {
         Self::check_vacant(folder)?;
         files.iter().try_for_each(|(path, text)| disk::check_size(path, text.len() as u64))?;
-        let existed = folder.exists();
-        fs::create_dir_all(folder).at(folder)?;
+        // A folder that is there already may be a mount, or somebody's working directory, and so stays.
+        let (existed, whole) = (folder.exists(), std::path::absolute(folder).at(folder)?);
+        let beside = format!(".{}{SITE}", whole.file_name().unwrap_or_default().display());
+        let site = if existed { whole.join(SITE) } else { whole.with_file_name(beside) };
+        disk::make_folder(&site)?;
+        let claim = fs::File::open(&site).at(&site)?;
+        claim.try_lock().map_err(|_| failed!("error.not_empty", path = folder))?;
+        let book = site.join("book");
+        let made = disk::absent_is_none(fs::remove_dir_all(&book))
+            .at(&book)
+            .and_then(|_| fill(&book, files, operation, progress))
+            .and_then(|()| if existed { move_contents(&book, &whole) } else { fs::rename(&book, &whole).at(folder) });
+        fs::remove_dir_all(&site).ok();
+        made?;
+        // The book is whole, and saying otherwise would only have it made again.
+        site.parent().map(disk::sync_folder);
         let root = folder.canonicalize().at(folder)?;
-        fill(&root, files, operation, progress).inspect_err(|_| {
-            for path in fs::read_dir(&root).into_iter().flatten().flatten().map(|entry| entry.path()) {
-                fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path)).ok();
-            }
-            (!existed).then(|| fs::remove_dir(&root).ok());
-        })?;
-        Ok(Self::at(root))
+        Ok(Self::at(Place::own(&root), root))
     }
+}
+
+/// Without book.toml a folder is no book, so that comes last.
+fn move_contents(from: &Path, to: &Path) -> Result<()> {
+    let mut names: Vec<_> = fs::read_dir(from).at(from)?.flatten().map(|entry| entry.file_name()).collect();
+    names.sort_by_key(|name| name == BookPath::settings().as_str());
+    names.iter().try_for_each(|name| fs::rename(from.join(name), to.join(name)).at(to))
 }
 
 fn fill(root: &Path, files: &[(BookPath, Vec<u8>)], operation: &Operation, progress: Progress<'_>) -> Result<()> {
     let place = Place::own(root);
+    fs::create_dir(root).at(root)?;
     place.init_if_missing()?;
     let folders =
         Folder::ALL.iter().map(|folder| folder.id()).chain(FOLDERS).chain(files.iter().map(|(path, _)| path.folder()));
@@ -64,14 +89,10 @@ fn fill(root: &Path, files: &[(BookPath, Vec<u8>)], operation: &Operation, progr
         let place = root.join(path.as_str());
         fs::write(&place, text).at(&place)
     };
-    // Without book.toml the folder is no book, so writing it last makes creation all or nothing.
-    let is_settings = |path: &BookPath| *path == BookPath::settings();
     let written = AtomicUsize::new(0);
     let store_share = |share: &'_ [(BookPath, Vec<u8>)]| -> Result<Vec<_>> {
         let git = Git::open(&place)?;
-        let store = |(path, text): &(BookPath, Vec<u8>)| {
-            if is_settings(path) { Ok(()) } else { write(path, text) }.and_then(|()| git.store_blob(Some(text)))
-        };
+        let store = |(path, text): &(BookPath, Vec<u8>)| write(path, text).and_then(|()| git.store_blob(Some(text)));
         let blobs = share.iter().map(store).collect();
         progress(written.fetch_add(share.len(), Ordering::Relaxed) + share.len(), files.len());
         blobs
@@ -81,9 +102,5 @@ fn fill(root: &Path, files: &[(BookPath, Vec<u8>)], operation: &Operation, progr
     let git = Git::open(&place)?;
     git.advance(&git.branch()?, None, git.commit(None, &updates, &operation.message(Actor::Store))?.id())?;
     git.update_index(&updates)?;
-    disk::sync_everything(root)?;
-    for (path, text) in files.iter().filter(|(path, _)| is_settings(path)) {
-        disk::write_synced(&root.join(path.as_str()), text)?;
-    }
-    disk::sync_folder(root)
+    disk::sync_everything(root)
 }

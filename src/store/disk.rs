@@ -13,6 +13,7 @@ use crate::message::{AtPath, Result};
 use crate::story::{BookPath, record};
 
 pub const LARGEST_TEXT: u64 = 8 << 20;
+pub const LARGEST_STATE: u64 = 256 << 20;
 
 /// A revision holds a base, a text and a reply.
 fn limit(path: &BookPath) -> u64 {
@@ -100,6 +101,12 @@ pub(super) fn read(root: &Path, path: &BookPath) -> Result<Option<Vec<u8>>> {
     Directory::open(root, path.folder())?.map_or(Ok(None), |folder| folder.read(path))
 }
 
+/// One of our own notes or caches. One that is larger than we would write is given as empty, as if torn.
+pub(super) fn read_state(path: &Path) -> Result<Option<Vec<u8>>> {
+    let read = |size| if size > LARGEST_STATE { Ok(Vec::new()) } else { fs::read(path) };
+    absent_is_none(path.metadata().and_then(|metadata| read(metadata.len()))).at(path)
+}
+
 pub(super) fn decode(path: &BookPath, bytes: Vec<u8>) -> Result<String> {
     record::decode(path.as_str(), &bytes)
 }
@@ -167,11 +174,12 @@ pub(super) struct Slot {
 }
 
 impl Slot {
-    pub fn new(root: &Path, path: &BookPath) -> Self {
-        Self {
+    pub fn new(root: &Path, path: &BookPath) -> Result<Self> {
+        Directory::open(root, path.folder())?;
+        Ok(Self {
             target: root.join(path.as_str()),
             aside: root.join(path.folder()).join(format!(".{}.inkgate", path.name())),
-        }
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -202,7 +210,10 @@ impl Slot {
     }
 
     pub fn read_aside(&self) -> Result<Option<Vec<u8>>> {
-        absent_is_none(fs::read(&self.aside)).at(&self.aside)
+        // What another program put here is kept only if it is a plain file.
+        let is_file =
+            absent_is_none(self.aside.symlink_metadata()).at(&self.aside)?.is_some_and(|found| found.is_file());
+        is_file.then(|| fs::read(&self.aside)).transpose().at(&self.aside)
     }
 
     pub fn clear(&self) -> Result<()> {

@@ -1,10 +1,11 @@
 //! The author's typing: saved to the file as it goes, and committed when they leave it.
 
-use super::disk::{self, Slot, Syncing};
+use git2::Oid;
+
 use super::git::Git;
-use super::lock::WriteLock;
+use super::lock::{EditLock, WriteLock};
 use super::write::Touched;
-use super::{Act, Operation, Store};
+use super::{Act, Operation, Store, disk};
 use crate::message::{Error, ErrorKind, Result};
 use crate::plan::Actor;
 use crate::prose::diff;
@@ -14,8 +15,16 @@ pub struct Edit {
     path: BookPath,
     /// The text that the author's typing started from, or last saved.
     base: String,
-    /// Our last save. Anything else in the file is committed before it is replaced.
-    own: Option<Vec<u8>>,
+    /// Anything else in the file is committed before it is replaced.
+    last_save: Option<LastSave>,
+    _lock: Option<EditLock>,
+}
+
+struct LastSave {
+    path: BookPath,
+    text: String,
+    /// The newest commit at the time.
+    tip: Option<Oid>,
 }
 
 pub struct Saved {
@@ -26,8 +35,8 @@ pub struct Saved {
 }
 
 impl Edit {
-    pub fn new(path: BookPath, base: String) -> Self {
-        Self { path, base, own: None }
+    pub fn new(store: &Store, path: BookPath, base: String) -> Self {
+        Self { path, base, last_save: None, _lock: store.lock_for_editing() }
     }
 
     /// The editor now shows `text`, which came from the file.
@@ -37,19 +46,25 @@ impl Edit {
 
     /// Never refuses for what the text says, and works even while the book does not open.
     pub fn save(&mut self, store: &Store, _: &Author, text: &str) -> Result<Saved> {
-        if let Ok(snapshot) = store.snapshot() {
+        if disk::read(&store.root, &self.path)?.is_none()
+            && let Ok(snapshot) = store.snapshot()
+        {
             self.path = (&snapshot as &dyn Book).current_path(&self.path);
         }
         if text == self.base {
-            return Ok(Saved { text: store.read(&self.path)?.unwrap_or_else(|| text.to_owned()), displaced: None });
+            let found = disk::read(&store.root, &self.path)?;
+            if self.last_save.is_some() && !self.is_own(&found) {
+                let (lock, git) = store.begin_writing()?;
+                self.keep_both(store, &lock, &git)?;
+            }
+            let found = found.map(|bytes| disk::decode(&self.path, bytes)).transpose()?;
+            return Ok(Saved { text: found.unwrap_or_else(|| text.to_owned()), displaced: None });
         }
         disk::check_size(&self.path, text.len() as u64)?;
         let (lock, git) = store.begin_writing()?;
         let before = disk::read(&store.root, &self.path)?;
-        if before != self.own {
-            // Git being busy must not stop a save: what is replaced is merged in or kept below.
-            let captured = self.commit(store, &lock, &git, Actor::Store, Act::Capture);
-            captured.or_else(|error| if error.kind == ErrorKind::Refused { Ok(()) } else { Err(error) })?;
+        if !self.is_own(&before) {
+            self.keep_both(store, &lock, &git)?;
         }
         let theirs = before.clone().map(|bytes| disk::decode(&self.path, bytes)).transpose()?;
         let merged = diff::merge(&self.base, text, theirs.as_deref().unwrap_or(&self.base));
@@ -58,10 +73,32 @@ impl Edit {
             store.spool_whole(Source::Displaced, &self.path, text, &theirs.unwrap_or_default())?;
         }
         let merged = merged.unwrap_or_else(|| text.to_owned());
-        Slot::new(&store.root, &self.path).stage(merged.as_bytes(), Syncing::Each)?;
-        store.swap(&Touched { path: self.path.clone(), before, after: Some(merged.clone().into()) }, Syncing::Each)?;
-        (self.base, self.own) = (text.to_owned(), Some(merged.clone().into()));
+        let (path, tip) = (self.path.clone(), git.tip("HEAD")?.map(|commit| commit.id()));
+        store.save_file(&lock, &Touched { path: path.clone(), before, after: Some(merged.clone().into()) })?;
+        (self.base, self.last_save) = (text.to_owned(), Some(LastSave { path, text: merged.clone(), tip }));
         Ok(Saved { text: merged, displaced: store.drain_spools(&lock, &git).unwrap_or_default().pop() })
+    }
+
+    fn is_own(&self, found: &Option<Vec<u8>>) -> bool {
+        found.as_deref() == self.last_save.as_ref().map(|save| save.text.as_bytes())
+    }
+
+    /// Commits what somebody else has put in the file, and before it our save that they overwrote.
+    /// Git being busy must not stop a save: ours is then filed, and theirs is merged in or filed.
+    fn keep_both(&mut self, store: &Store, lock: &WriteLock, git: &Git) -> Result<()> {
+        let capture = |path: &BookPath, bytes| match commit(store, lock, git, Actor::Store, Act::Capture, path, bytes) {
+            Err(error) if error.kind == ErrorKind::Refused => Ok(false),
+            outcome => outcome.map(|()| true),
+        };
+        let theirs = disk::read(&store.root, &self.path)?;
+        if let Some(LastSave { path, text, tip }) = &self.last_save
+            && !git.has_had(path, text.as_bytes(), *tip)?
+            && !capture(&self.path, Some(text.clone().into()))?
+        {
+            store.spool_displaced(&self.path, theirs.as_deref(), text.as_bytes())?;
+        }
+        self.last_save = None;
+        capture(&self.path, theirs).map(drop)
     }
 
     /// Saves and commits, and gives the reason if only the commit failed. Text that can't be saved
@@ -70,7 +107,7 @@ impl Edit {
         let saved = self.save(store, author, text).inspect_err(|_| {
             store.spool_whole(Source::Unsaved, &self.path, &self.base, text).ok();
         })?;
-        Ok((saved, self.own.as_ref().and_then(|_| self.commit_file(store, author).err())))
+        Ok((saved, self.last_save.as_ref().and_then(|_| self.commit_file(store, author).err())))
     }
 
     /// Commits the file as it stands, as the author's edit.
@@ -85,23 +122,24 @@ impl Edit {
 
     fn commit_alone(&self, store: &Store, actor: Actor<'_>, act: Act) -> Result<()> {
         let (lock, git) = store.begin_writing()?;
-        self.commit(store, &lock, &git, actor, act)
+        commit(store, &lock, &git, actor, act, &self.path, disk::read(&store.root, &self.path)?)
     }
+}
 
-    fn commit(&self, store: &Store, lock: &WriteLock, git: &Git, actor: Actor<'_>, act: Act) -> Result<()> {
-        let bytes = disk::read(&store.root, &self.path)?;
-        let mut operation = Operation::new(act, self.path.prose());
-        if operation.chapters.is_empty() {
-            operation = operation.detail(self.path.as_str());
-        }
-        store
-            .commit(
-                lock,
-                git,
-                actor,
-                &operation,
-                &[Touched { path: self.path.clone(), before: bytes.clone(), after: bytes }],
-            )
-            .map(drop)
+/// Records one version of a file, and leaves the file itself alone.
+fn commit(
+    store: &Store,
+    lock: &WriteLock,
+    git: &Git,
+    actor: Actor<'_>,
+    act: Act,
+    path: &BookPath,
+    bytes: Option<Vec<u8>>,
+) -> Result<()> {
+    let mut operation = Operation::new(act, path.prose());
+    if operation.chapters.is_empty() {
+        operation = operation.detail(path.as_str());
     }
+    let version = Touched { path: path.clone(), before: bytes.clone(), after: bytes };
+    store.commit(lock, git, actor, &operation, &[version]).map(drop)
 }

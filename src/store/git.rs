@@ -1,16 +1,17 @@
-//! The repository under a book: finding it, and the few things that are asked of libgit2.
+//! The few things that are asked of libgit2.
 
 use std::path::{Path, PathBuf};
 
 use git2::build::TreeUpdateBuilder;
 use git2::{
-    Commit, ConfigLevel, ErrorCode, FileMode, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions,
-    RepositoryState, Signature, Tree,
+    Commit, ConfigLevel, ErrorCode, FileMode, IndexEntry, IndexTime, ObjectType, Oid, Repository, RepositoryState,
+    Signature, Tree,
 };
 
 use rustc_hash::FxHashMap;
 
 use super::Store;
+use super::place::Place;
 use crate::message::{AtPath, Error, Result};
 use crate::story::BookPath;
 use crate::{failed, refused};
@@ -18,48 +19,6 @@ use crate::{failed, refused};
 impl From<git2::Error> for Error {
     fn from(error: git2::Error) -> Self {
         failed!("error.git", cause = error.message())
-    }
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Place {
-    work_tree: PathBuf,
-    /// The book's folder within the work tree.
-    prefix: PathBuf,
-    pub state: PathBuf,
-}
-
-impl Place {
-    pub fn of(root: &Path) -> Self {
-        let own = Self::own(root);
-        if root.join(".git").is_dir() { own } else { Self::enclosing(root).unwrap_or(own) }
-    }
-
-    pub fn own(root: &Path) -> Self {
-        Self { work_tree: root.to_owned(), prefix: PathBuf::new(), state: root.join(".git/inkgate") }
-    }
-
-    /// A repository further up is the book's only if it tracks the book.
-    fn enclosing(root: &Path) -> Option<Self> {
-        let repository = Repository::discover(root).ok()?;
-        let work_tree = repository.workdir()?.canonicalize().ok()?;
-        let prefix = root.strip_prefix(&work_tree).ok()?.to_owned();
-        repository.index().ok()?.get_path(&prefix.join(BookPath::settings().as_str()), 0)?;
-        Some(Self { state: repository.path().join("inkgate").join(&prefix), work_tree, prefix })
-    }
-
-    pub fn is_initialised(&self) -> bool {
-        self.work_tree.join(".git").exists()
-    }
-
-    pub fn init_if_missing(&self) -> Result<()> {
-        if !self.is_initialised() {
-            Repository::init_opts(
-                &self.work_tree,
-                RepositoryInitOptions::new().initial_head("main")?.external_template(false),
-            )?;
-        }
-        Ok(())
     }
 }
 
@@ -122,6 +81,17 @@ impl Git {
 
     pub fn blobs(&self) -> Blobs<'_> {
         Blobs { git: self, folders: FxHashMap::default() }
+    }
+
+    /// Whether a commit after `since` has these bytes as the file.
+    pub fn has_had(&self, path: &BookPath, bytes: &[u8], since: Option<Oid>) -> Result<bool> {
+        let (wanted, mut blobs) = (Oid::hash_object(ObjectType::Blob, bytes)?, self.blobs());
+        let mut later = self.ancestry()?.take_while(|commit| Some(commit.id()) != since);
+        Ok(later.any(|commit| commit.tree().is_ok_and(|tree| blobs.find(&tree, path) == Some(wanted))))
+    }
+
+    pub fn ancestry(&self) -> Result<impl Iterator<Item = Commit<'_>>> {
+        Ok(std::iter::successors(self.tip("HEAD")?, |commit| commit.parent(0).ok()))
     }
 
     pub fn store_blob(&self, bytes: Option<&[u8]>) -> Result<Option<Oid>> {

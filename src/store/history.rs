@@ -64,10 +64,6 @@ pub struct Version {
     pub text: String,
 }
 
-fn ancestry(git: &Git) -> Result<impl Iterator<Item = Commit<'_>>> {
-    Ok(std::iter::successors(git.tip("HEAD")?, |commit| commit.parent(0).ok()))
-}
-
 impl Store {
     fn git(&self) -> Result<Option<Git>> {
         self.place.is_initialised().then(|| Git::open(&self.place)).transpose()
@@ -76,7 +72,7 @@ impl Store {
     /// Walks the log from the newest commit, only as far as `read` does.
     pub fn log<T>(&self, read: impl FnOnce(&mut dyn Iterator<Item = Logged>) -> T) -> Result<T> {
         Ok(match self.git()? {
-            Some(git) => read(&mut ancestry(&git)?.map(|commit| Logged::of(&commit))),
+            Some(git) => read(&mut git.ancestry()?.map(|commit| Logged::of(&commit))),
             None => read(&mut std::iter::empty()),
         })
     }
@@ -110,7 +106,7 @@ impl Store {
         let Some(git) = self.git()? else { return Ok(Vec::new()) };
         let (mut found, mut paths) = (Vec::<(Oid, BookPath, Commit<'_>)>::new(), paths.to_vec());
         let mut blobs = git.blobs();
-        for commit in ancestry(&git)? {
+        for commit in git.ancestry()? {
             let tree = commit.tree()?;
             let here = paths.iter().find_map(|path| Some((blobs.find(&tree, path)?, path.clone())));
             if let Some(moves) = Logged::of(&commit).operation.map(|done| done.moves).filter(|moves| !moves.is_empty())

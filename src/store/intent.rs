@@ -7,10 +7,10 @@ use std::time::Duration;
 use git2::Oid;
 use serde::{Deserialize, Serialize};
 
-use super::disk::{self, Slot, Syncing, absent_is_none};
+use super::Store;
+use super::disk::{self, Slot, Syncing};
 use super::git::Git;
 use super::write::Touched;
-use super::{Step, Store};
 use crate::message::{AtPath, Result};
 use crate::story::BookPath;
 
@@ -56,6 +56,7 @@ impl Intent {
     /// Nothing if the intent was itself cut off, which is before anything else has happened.
     fn parse(bytes: &[u8]) -> Option<Self> {
         let saved: IntentFile = serde_json::from_slice(bytes).ok()?;
+        git2::Reference::is_valid_name(&saved.branch).then_some(())?;
         let id = |hex: Option<String>| hex.and_then(|hex| hex.parse().ok());
         let files = saved
             .files
@@ -70,7 +71,7 @@ impl Store {
     /// Finishes the interrupted write if its branch moved, and otherwise rolls it back.
     pub(super) fn resume(&self, git: &Git) -> Result<()> {
         let file = Intent::file(self);
-        let Some(bytes) = absent_is_none(fs::read(&file)).at(&file)? else { return Ok(()) };
+        let Some(bytes) = disk::read_state(&file)? else { return Ok(()) };
         let Some(intent) = Intent::parse(&bytes) else { return disk::remove(&file) };
         self.remove_own_git_lock(git, &intent)?;
         let reaches = |reference: &str| -> Result<bool> {
@@ -81,7 +82,7 @@ impl Store {
         };
         let (committed, checked_out) = (reaches(&intent.branch)?, reaches("HEAD")?);
         for planned in intent.files.iter().filter(|planned| planned.before != planned.after) {
-            let slot = Slot::new(&self.root, &planned.path);
+            let slot = Slot::new(&self.root, &planned.path)?;
             if !committed {
                 slot.clear()?;
                 continue;
@@ -103,12 +104,10 @@ impl Store {
 
     /// Brings the index up to the commit, and forgets the intent.
     pub(super) fn conclude(&self, git: &Git, intent: &Intent) -> Result<()> {
-        self.step(Step::UpdateIndex)?;
         let tree = git.tree_of(git.tip("HEAD")?.as_ref())?;
         let mut blobs = git.blobs();
         let updates: Vec<_> = intent.files.iter().map(|file| (&file.path, blobs.find(&tree, &file.path))).collect();
         self.holding_git_lock(&git.index_lock(), || git.update_index(&updates))?;
-        self.step(Step::ClearIntent)?;
         disk::remove(&Intent::file(self))
     }
 
@@ -124,7 +123,7 @@ impl Store {
     /// A lock is ours only if our note names it and it was made just after the note.
     fn remove_own_git_lock(&self, git: &Git, intent: &Intent) -> Result<()> {
         let note = self.state_file(LOCK_NOTE);
-        let Ok(named) = fs::read(&note) else { return Ok(()) };
+        let Some(named) = disk::read_state(&note)? else { return Ok(()) };
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
         for lock in [git.index_lock(), git.branch_lock(&intent.branch)] {
             let delay =

@@ -5,10 +5,13 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use super::Store;
-use crate::message::{AtPath, Result};
+use crate::message::{AtPath, Error, Result};
 use crate::refused;
 
 const WRITE: &str = "write.lock";
+const EDITING: &str = "editing.lock";
+/// How long to wait for a lock that a watcher's probe may hold for an instant.
+const PROBE: Duration = Duration::from_millis(200);
 
 crate::named_enum! {
     /// A book has one job at a time in each lane, and the lanes run side by side.
@@ -34,6 +37,11 @@ pub(super) struct WriteLock {
 
 /// Held by the one job that a lane may have.
 pub struct RunLock {
+    _file: File,
+}
+
+/// Shared by everyone who has a file open in an editor.
+pub(super) struct EditLock {
     _file: File,
 }
 
@@ -71,16 +79,25 @@ impl Store {
             .map_err(|holder| refused!("error.write_lock", process = holder))
     }
 
-    /// Waits a moment, because a watcher's probe holds the lock for an instant.
     pub fn lock_run(&self, lane: Lane) -> Result<RunLock> {
-        self.take(&lane.file("lock"), Duration::from_millis(200))?
+        self.take(&lane.file("lock"), PROBE)?
             .map(|file| RunLock { _file: file })
             .map_err(|holder| refused!("error.already_running", process = holder))
     }
 
-    /// Keeps every job out, for work that changes chapters' numbers.
-    pub fn lock_all_runs(&self) -> Result<Vec<RunLock>> {
-        Lane::ALL.iter().map(|&lane| self.lock_run(lane).map_err(|_| refused!("error.jobs_going"))).collect()
+    /// Nothing if it can't be had at once, which is no reason to keep the author from typing.
+    pub(super) fn lock_for_editing(&self) -> Option<EditLock> {
+        self.prepare().ok()?;
+        let file = File::options().create(true).append(true).read(true).open(self.state_file(EDITING)).ok()?;
+        file.try_lock_shared().ok().map(|()| EditLock { _file: file })
+    }
+
+    /// Keeps every job and editor out, for work that changes chapters' numbers.
+    pub fn lock_for_renumbering(&self) -> Result<Vec<RunLock>> {
+        let jobs = Lane::ALL.iter().map(|lane| (lane.file("lock"), refused!("error.jobs_going")));
+        let take =
+            |(name, busy): (String, Error)| self.take(&name, PROBE)?.map(|file| RunLock { _file: file }).or(Err(busy));
+        jobs.chain([(EDITING.to_owned(), refused!("error.being_edited"))]).map(take).collect()
     }
 
     pub fn is_running(&self, lane: Lane) -> bool {

@@ -10,6 +10,8 @@ mod intent;
 mod lock;
 mod operation;
 mod pack;
+mod place;
+mod saving;
 mod snapshot;
 mod spool;
 mod transaction;
@@ -21,7 +23,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use create::Progress;
-pub use disk::{LARGEST_TEXT, read_outside};
+pub use disk::{LARGEST_STATE, LARGEST_TEXT, read_outside};
 pub use edit::{Edit, Saved};
 pub use history::{FileChange, Logged, Version};
 pub use lock::{Lane, RunLock};
@@ -30,21 +32,19 @@ pub use snapshot::Snapshot;
 pub use spool::Spool;
 pub use transaction::Transaction;
 pub use watch::{Changed, Watch, watch_folder};
-pub use write::Step;
+
+use place::Place;
 
 use crate::failed;
 use crate::message::{AtPath, Result};
 use crate::story::{BookPath, Settings};
 
-type Observer = dyn Fn(Step) -> std::io::Result<()> + Send + Sync;
-
 /// A handle on one book. Clones share its cache.
 #[derive(Clone)]
 pub struct Store {
     root: PathBuf,
-    place: git::Place,
+    place: Place,
     caches: Arc<cache::Caches>,
-    observer: Option<Arc<Observer>>,
     committed: Arc<AtomicBool>,
 }
 
@@ -57,9 +57,11 @@ impl Store {
         Ok(start.ancestors().find(|folder| folder.join(BookPath::settings().as_str()).is_file()).map(Path::to_owned))
     }
 
-    /// Opens the book that holds `start`, and finishes or rolls back whatever a crash cut off.
+    /// Opens the book that holds `start`, unless its format is newer, and finishes or rolls back
+    /// whatever a crash cut off. Any other mistake in its settings passes, so that it can be mended.
     pub fn open(start: &Path) -> Result<Self> {
         let store = Self::inspect(start)?;
+        store.read(&BookPath::settings()).ok().flatten().map_or(Ok(()), |text| Settings::refuse_newer(&text))?;
         store.recover_if_needed();
         Ok(store)
     }
@@ -81,29 +83,17 @@ impl Store {
     pub fn inspect(start: &Path) -> Result<Self> {
         let missing =
             || failed!("error.not_a_book", path = &std::path::absolute(start).unwrap_or_else(|_| start.to_owned()));
-        Ok(Self::at(Self::find(start)?.ok_or_else(missing)?))
+        let root = Self::find(start)?.ok_or_else(missing)?;
+        Ok(Self::at(Place::of(&root)?, root))
     }
 
-    fn at(root: PathBuf) -> Self {
-        let place = git::Place::of(&root);
-        Self {
-            caches: Arc::new(cache::Caches::new(Some(&place.state))),
-            root,
-            place,
-            observer: None,
-            committed: Arc::default(),
-        }
+    fn at(place: Place, root: PathBuf) -> Self {
+        Self { caches: Arc::new(cache::Caches::new(Some(&place.state))), root, place, committed: Arc::default() }
     }
 
     /// Analyses every chapter afresh, and saves nothing.
     pub fn without_cache(self) -> Self {
         Self { caches: Arc::new(cache::Caches::new(None)), ..self }
-    }
-
-    /// Calls `observer` before each step of a write. An error from it stops the write there and
-    /// leaves the disk as a crash would.
-    pub fn observed(self, observer: impl Fn(Step) -> std::io::Result<()> + Send + Sync + 'static) -> Self {
-        Self { observer: Some(Arc::new(observer)), ..self }
     }
 
     pub fn root(&self) -> &Path {

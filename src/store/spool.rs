@@ -96,7 +96,7 @@ impl Store {
     pub(super) fn drain_spools(&self, lock: &WriteLock, git: &Git) -> Result<Vec<RevisionId>> {
         let mut filed = Vec::new();
         for path in self.abandoned_spools() {
-            let bytes = disk::absent_is_none(fs::read(&path)).at(&path)?.unwrap_or_default();
+            let bytes = disk::read_state(&path)?.unwrap_or_default();
             let contents = String::from_utf8_lossy(&bytes);
             if let Some((header, text)) = contents.split_once('\n').filter(|(_, text)| !text.trim().is_empty()) {
                 let mut revision: Revision = serde_json::from_str(header).at(&path)?;

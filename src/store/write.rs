@@ -14,7 +14,7 @@ use super::git::{Git, Update};
 use super::intent::{Intent, Planned};
 use super::lock::{WriteLock, wait_for};
 use super::{Act, Operation, Store, Transaction};
-use crate::message::{AtPath, ErrorKind, Result};
+use crate::message::{ErrorKind, Result};
 use crate::plan::{Actor, may_change_published, may_write};
 use crate::story::{BookPath, RevisionId};
 use crate::{failed, refused};
@@ -23,18 +23,6 @@ use crate::{failed, refused};
 const TRIES: usize = 3;
 /// With more files than this, syncing the whole disk is quicker than syncing each.
 const MANY_FILES: usize = 64;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Step {
-    WriteObjects,
-    WriteIntent,
-    StageFile,
-    MoveBranch,
-    SwapFile,
-    ClearDisplaced,
-    UpdateIndex,
-    ClearIntent,
-}
 
 /// One file's part in an operation.
 pub(super) struct Touched {
@@ -63,21 +51,18 @@ impl Store {
         let lock = self.lock_writes()?;
         let git = Git::open_durable(&self.place)?;
         self.resume(&git)?;
+        self.resume_saving()?;
         Ok((lock, git))
     }
 
     pub(super) fn needs_recovery(&self) -> bool {
-        Intent::file(self).exists() || !self.abandoned_spools().is_empty()
+        Intent::file(self).exists() || self.is_saving() || !self.abandoned_spools().is_empty()
     }
 
     /// Settles an operation that was cut off, and files abandoned text. Gives the revisions made.
     pub fn recover(&self) -> Result<Vec<RevisionId>> {
         let (lock, git) = self.begin_writing()?;
         self.drain_spools(&lock, &git)
-    }
-
-    pub(super) fn step(&self, step: Step) -> Result<()> {
-        self.observer.as_ref().map_or(Ok(()), |observer| observer(step).at(&self.root))
     }
 
     pub(super) fn transact_locked<T>(
@@ -134,7 +119,6 @@ impl Store {
             wait_for(Duration::from_secs(2), || (!lock.exists()).then_some(()))
                 .ok_or_else(|| refused!("error.git_lock", path = &lock))?;
         }
-        self.step(Step::WriteObjects)?;
         let sync = if touched.len() > MANY_FILES { Syncing::Together } else { Syncing::Each };
         let sync_together = || match sync {
             Syncing::Together => {
@@ -157,28 +141,30 @@ impl Store {
         let tip = git.tip(&branch)?;
         let Some(commit) = write_commits(git, tip.as_ref(), actor, operation, &files)? else { return Ok(true) };
 
-        self.step(Step::WriteIntent)?;
         let intent = Intent { branch, commit: commit.id(), files };
         intent.save(self)?;
         let changed = || touched.iter().filter(|file| file.before != file.after);
         for file in changed() {
-            self.step(Step::StageFile)?;
-            file.after.as_ref().map_or(Ok(()), |bytes| Slot::new(&self.root, &file.path).stage(bytes, sync))?;
+            file.after.as_ref().map_or(Ok(()), |bytes| Slot::new(&self.root, &file.path)?.stage(bytes, sync))?;
         }
         sync_together()?;
 
-        self.step(Step::MoveBranch)?;
         for file in changed() {
             if disk::read(&self.root, &file.path)? != file.before {
                 return self.resume(git).map(|()| false);
             }
         }
-        self.holding_git_lock(&git.branch_lock(&intent.branch), || {
+        let moved = self.holding_git_lock(&git.branch_lock(&intent.branch), || {
             git.advance(&intent.branch, tip.map(|tip| tip.id()), intent.commit)
-        })?;
+        });
+        // It may have failed only in syncing a branch that has moved.
+        if moved.is_err() && git.tip(&intent.branch)?.is_none_or(|tip| tip.id() != intent.commit) {
+            return moved.map(|()| false);
+        }
 
         self.committed.store(true, Ordering::Relaxed);
-        let swapped = changed().try_for_each(|file| self.swap(file, sync)).and_then(|()| sync_together());
+        let swapped =
+            moved.and_then(|()| changed().try_for_each(|file| self.swap(file, sync))).and_then(|()| sync_together());
         swapped.map_err(|cause| failed!("error.unfinished", cause = cause.message))?;
         // The book is now whole. If this fails the intent stays, and the next start does it.
         self.conclude(git, &intent).ok();
@@ -187,16 +173,14 @@ impl Store {
 
     /// Puts a staged file in place, and keeps what it displaces if that is not what was expected.
     pub(super) fn swap(&self, file: &Touched, sync: Syncing) -> Result<()> {
-        let slot = Slot::new(&self.root, &file.path);
-        self.step(Step::SwapFile)?;
+        let slot = Slot::new(&self.root, &file.path)?;
         if file.after.is_some() { slot.exchange() } else { slot.withdraw() }?;
-        self.step(Step::ClearDisplaced)?;
         self.clear_aside(file)?;
         if sync == Syncing::Each { disk::sync_folder(slot.folder()) } else { Ok(()) }
     }
 
     pub(super) fn clear_aside(&self, file: &Touched) -> Result<()> {
-        let slot = Slot::new(&self.root, &file.path);
+        let slot = Slot::new(&self.root, &file.path)?;
         if let Some(displaced) =
             slot.read_aside()?.filter(|found| Some(found) != file.before.as_ref() && Some(found) != file.after.as_ref())
         {

@@ -6,7 +6,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::ledger::{Claim, Hand, Kind, Ledger, Slot, State};
+use super::ledger::{Claim, Gist, Hand, Kind, Ledger, Slot, State};
 use super::{Book, BookPath, ChapterId, Roster};
 use crate::message::{Error, Result};
 use crate::prose::{Key, Mark, Quotable};
@@ -86,6 +86,14 @@ pub struct Step {
     pub chapter: ChapterId,
     pub line: u32,
     pub claim: Arc<Claim>,
+    /// Copied from the claim, since a whole-book check compares far more steps than it reads.
+    pub value: Gist,
+}
+
+impl Step {
+    pub fn new(chapter: ChapterId, line: u32, claim: &Arc<Claim>) -> Self {
+        Self { chapter, line, claim: Arc::clone(claim), value: claim.gist }
+    }
 }
 
 /// Every value that one thing has had, in the story's order.
@@ -173,7 +181,7 @@ impl Memory {
             let mut tracks = Tracks::default();
             for page in &self.pages {
                 for (line, claim) in page.standing() {
-                    let step = Step { chapter: page.id, line: *line, claim: Arc::clone(claim) };
+                    let step = Step::new(page.id, *line, claim);
                     tracks.enter(slot_of(claim, &self.roster), step);
                 }
             }

@@ -69,7 +69,7 @@ impl App {
         };
         shell.point_out(&mistakes);
         let screen = match Store::find(folder)? {
-            Some(root) => Screen::Desk(Box::new(Desk::open(Desk::store_at(&root)?, &mut shell))),
+            Some(root) => Screen::Desk(Box::new(Desk::open(Store::open(&root)?, &mut shell))),
             None => Screen::Shelf(Shelf::open(&mut shell)),
         };
         let is_demo = matches!(&screen, Screen::Desk(desk) if desk.store.settings().is_ok_and(|book| book.demo));

@@ -6,7 +6,6 @@ use ratatui::layout::Position;
 
 use super::action::Action;
 use super::app::{App, Screen};
-use super::desk::Desk;
 use super::look::theme::Ink;
 use super::overlay::{Field, Form};
 use super::shell::Shell;
@@ -127,7 +126,7 @@ pub fn act(app: &mut App, action: Action) {
         (Action::Confirm | Action::BringBack, Some(Listed { book, .. })) if book.removed_from.is_some() => {
             change(shell, move || shelf::bring_back(&folders, &book).map(|()| msg!("toast.brought_back")));
         }
-        (Action::Confirm, Some(listed)) => shell.perform(move || Desk::store_at(&listed.book.path), App::open_book),
+        (Action::Confirm, Some(listed)) => shell.perform(move || Store::open(&listed.book.path), App::open_book),
         (Action::Confirm, None) => {
             if let Some(start) = STARTS.get(shelf.selected).filter(|_| shelf.filter.is_none()).copied() {
                 act(app, start);

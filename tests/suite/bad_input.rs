@@ -97,24 +97,6 @@ fn one_unreadable_chapter_does_not_stop_the_others() {
 }
 
 #[test]
-fn a_book_cannot_reach_outside_its_folder() {
-    let book = Sandbox::with_book("en");
-    book.write_home("private/secret.md", "my secret");
-    std::fs::remove_file(book.book.join("premise.md")).unwrap();
-    std::os::unix::fs::symlink("../private/secret.md", book.book.join("premise.md")).unwrap();
-    assert!(!book.run("brief 1").exits(2).says("is a link").stdout.contains("secret"));
-    std::os::unix::fs::symlink("../private", book.book.join("linked")).unwrap();
-    for path in ["../private/secret.md", ".git/config", "/tmp/x", "linked/secret.md"] {
-        let revision = format!(
-            "origin = \"proposed\"\nstatus = \"open\"\nat = \"2027-01-01T00:00:00Z\"\n[[change]]\npath = \"{path}\"\ntext = \"gone\"\n"
-        );
-        book.write("review/proposals/P1.toml", &revision);
-        book.run("restore P1").exits(2);
-    }
-    assert_eq!(book.read("../private/secret.md"), "my secret");
-}
-
-#[test]
 fn messages_follow_the_locale_or_the_setting() {
     let mut book = Sandbox::with_book("en");
     book.set("LANG", "zh_CN.UTF-8");

@@ -8,7 +8,7 @@ use crate::support::prose::{chinese, english};
 use crate::support::sandbox::{BINARY, Sandbox};
 use crate::support::terminal::Terminal;
 
-fn zipped(book: &Sandbox, name: &str, members: &[(&str, &str)]) {
+pub fn zipped(book: &Sandbox, name: &str, members: &[(&str, &str)]) {
     let mut archive = zip::ZipWriter::new(std::fs::File::create(book.home().join(name)).unwrap());
     for (member, text) in members {
         archive.start_file(*member, zip::write::SimpleFileOptions::default()).unwrap();

@@ -53,7 +53,7 @@ fn a_backup_commits_what_is_loose_and_remembers_its_remote() {
         "Later.\n"
     );
     book.git(&["config", "core.sshCommand", "false"]);
-    book.run("backup").says("name a command");
+    book.run("backup").says("could run a command");
 }
 
 #[test]

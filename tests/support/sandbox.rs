@@ -1,5 +1,6 @@
 //! The real binary, with a home of its own and no git identity.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -71,6 +72,38 @@ impl Sandbox {
         sandbox
     }
 
+    /// The book that has every kind of file, in a repository of its own.
+    pub fn with_fixture() -> Self {
+        let sandbox = Self::empty();
+        sandbox.copy_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"), &sandbox.book);
+        sandbox.git(&["init", "-q", "--template=", "--initial-branch=main"]);
+        sandbox.commit_all("the book");
+        sandbox.git(&["repack", "-adq"]);
+        sandbox
+    }
+
+    /// The same files, in another home.
+    pub fn twin(&self) -> Self {
+        let mut twin = Self::empty();
+        twin.copy_in(&self.home().join("."), twin.home());
+        twin.variables.extend(self.variables.iter().filter(|(name, _)| name.starts_with("INKGATE")).cloned());
+        twin
+    }
+
+    fn copy_in(&self, from: &Path, to: &Path) {
+        assert!(Command::new("cp").arg("-RP").args([from, to]).status().unwrap().success());
+    }
+
+    pub fn commit_all(&self, message: &str) {
+        self.git(&["add", "-A"]);
+        self.git(&["-c", "user.name=A", "-c", "user.email=a@b", "commit", "-qm", message]);
+    }
+
+    /// Every file of the book outside its git directory, hidden ones too.
+    pub fn files(&self) -> BTreeMap<String, String> {
+        files_under(&self.book, &[".git"])
+    }
+
     pub fn with_demo(language: &str) -> Self {
         let mut sandbox = Self::empty();
         sandbox.set("LANG", if language == "zh" { "zh_CN.UTF-8" } else { "en_US.UTF-8" });
@@ -98,7 +131,7 @@ impl Sandbox {
         command
     }
 
-    fn finish(mut command: Command) -> Ran {
+    pub fn finish(mut command: Command) -> Ran {
         let output = command.output().unwrap();
         Ran {
             code: output.status.code(),
@@ -133,7 +166,12 @@ impl Sandbox {
     #[track_caller]
     pub fn assert_clean(&self) {
         assert_eq!(self.git(&["status", "--porcelain"]), "");
-        self.git(&["fsck", "--no-dangling"]);
+        self.git(&["fsck", "--strict", "--no-dangling"]);
+    }
+
+    /// Every version of every file that the branch has held.
+    pub fn history(&self) -> String {
+        self.git(&["log", "-p", "--no-renames", "--format="])
     }
 
     pub fn write(&self, path: &str, text: &str) {
@@ -173,6 +211,23 @@ impl Sandbox {
             .unwrap()
             .to_owned()
     }
+}
+
+/// Links are not followed, and what is not text is given in hexadecimal.
+pub fn files_under(root: &Path, skipped: &[&str]) -> BTreeMap<String, String> {
+    let (mut files, mut waiting) = (BTreeMap::new(), vec![root.to_owned()]);
+    while let Some(folder) = waiting.pop() {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (name, kind) =
+                (entry.path().strip_prefix(root).unwrap().display().to_string(), entry.file_type().unwrap());
+            if kind.is_dir() && !skipped.contains(&name.as_str()) {
+                waiting.push(entry.path());
+            } else if let Some(Ok(bytes)) = kind.is_file().then(|| std::fs::read(entry.path())) {
+                files.insert(name, String::from_utf8(bytes).unwrap_or_else(|other| format!("{:x?}", other.as_bytes())));
+            }
+        }
+    }
+    files
 }
 
 /// A run that a failed test leaves behind would otherwise go on by itself.

@@ -169,6 +169,21 @@ impl Terminal {
         self.line.take().into_iter().for_each(|(.., reader)| reader.join().unwrap());
     }
 
+    /// Types `keys` once the book is on screen, and then `quit` until it is obeyed. Gives all the output.
+    /// The program may be killed at any time.
+    pub fn press_until_it_ends(mut self, keys: &str, quit: &str) -> String {
+        let (mut next, start) = (keys, std::time::Instant::now());
+        while self.child.try_wait().unwrap().is_none() {
+            assert!(start.elapsed() < PATIENCE, "\n{}\nIt never ended", self.screen());
+            if self.screen().contains("Gates") || next == quit {
+                (&self.line.as_ref().unwrap().1).write_all(std::mem::replace(&mut next, quit).as_bytes()).ok();
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        self.line.take().into_iter().for_each(|(.., reader)| reader.join().unwrap());
+        self.output()
+    }
+
     pub fn exit_code(&mut self) -> u32 {
         eventually("the program ends", || self.child.try_wait().unwrap().is_some());
         self.child.wait().unwrap().exit_code()

@@ -10,8 +10,6 @@ use crate::story::{PersonId, Step, Track};
 
 /// People go back to places, so an old one is no sign of a slip.
 const PLACES: [&str; 8] = ["location", "place", "whereabouts", "位置", "所在", "所在地", "地点", "地點"];
-/// In bytes: a word of four letters, or two Han characters.
-const SHORTEST: usize = 4;
 
 pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let (book, id) = (case.chain.book, case.report.id);
@@ -26,7 +24,12 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         let tracks = memory.about(key).filter(|track| track.steps.len() > 1 && track.slot.subject == key);
         for track in tracks.filter(|track| !track.slot.is_life() && !places.contains(&track.slot.key)) {
             let Some((old, now)) = superseded(track, case) else { continue };
+            // Less than a word of four letters or two Han characters describes nobody.
+            let Some(trace) = old.value.trace else { continue };
             let (text, folded) = (case.text()?, case.folded()?);
+            if !folded.may_have(trace) {
+                continue;
+            }
             old.claim.value().clone_into(&mut wording);
             wording.make_ascii_lowercase();
             let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
@@ -52,10 +55,10 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
 fn superseded<'a>(track: &'a Track, case: &Case<'_>) -> Option<(&'a Step, &'a Step)> {
     let steps = track.before(case.report.id);
     let (now, own) = (steps.last()?, track.steps.get(steps.len()).filter(|step| step.chapter == case.report.id));
-    let old = steps.iter().rfind(|step| !step.claim.agrees_with(&now.claim))?;
-    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation) && old.claim.value().len() >= SHORTEST;
-    let is_reverted = own
-        .is_some_and(|own| own.claim.agrees_with(&old.claim) && own.claim.hand != crate::story::ledger::Hand::Keeper);
+    let old = steps.iter().rfind(|step| step.value.key != now.value.key)?;
+    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation);
+    let is_reverted =
+        own.is_some_and(|own| own.value.key == old.value.key && own.claim.hand != crate::story::ledger::Hand::Keeper);
     (describes && !is_reverted).then_some((old, now))
 }
 

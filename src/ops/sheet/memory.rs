@@ -34,7 +34,7 @@ fn claim_data(claim: &Claim, chapter: ChapterId) -> Value {
 }
 
 pub(super) fn step_row(book: &dyn Book, section: Section, step: &Step) -> Row {
-    let Step { chapter, line, claim } = step;
+    let Step { chapter, line, claim, .. } = step;
     Row::new(section, chapter, plain(&claim.line(book.settings().language)), claim_data(claim, *chapter))
         .at(&book.ledger_path(*chapter), *line)
         .held_by(Handle::Claim(*chapter, claim.clone()))
@@ -116,8 +116,7 @@ pub(super) fn ledger(book: &dyn Book, id: ChapterId) -> Result<Sheet> {
         let tags = (!ledger.tags.is_empty()).then(|| plain(&ledger.tags.join(book.settings().language.comma())));
         rows.extend((!ledger.summary.is_empty()).then(|| about(plain(&ledger.summary)).with(tags)));
         for (index, (line, claim)) in ledger.claims.iter().enumerate() {
-            let mut row = step_row(book, Section::Entries, &Step { chapter: id, line: *line, claim: claim.clone() })
-                .with(evidence(claim));
+            let mut row = step_row(book, Section::Entries, &Step::new(id, *line, claim)).with(evidence(claim));
             let is_fallen = page.fallen.contains(&index);
             (row.label, row.data["number"], row.data["stands"]) =
                 ((index + 1).to_string(), json!(index + 1), json!(!is_fallen));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::message::Message;
 use crate::msg;
-use crate::prose::{Key, Language, Mark, narrow};
+use crate::prose::{Key, Language, Mark, Trace, narrow};
 
 crate::named_enum! {
     pub enum Kind {
@@ -214,7 +214,14 @@ pub struct Claim {
     pub hand: Hand,
     /// Under the names as they are written here.
     pub slot: Slot,
-    value_key: Key,
+    pub gist: Gist,
+}
+
+/// What can be told of an entry's value without reading it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Gist {
+    pub key: Key,
+    pub trace: Option<Trace>,
 }
 
 impl Claim {
@@ -263,7 +270,7 @@ impl Claim {
                 end += part.len() as u16;
                 end
             }),
-            value_key: Key::of(state.map_or(value, |state| state.written())),
+            gist: Gist { key: Key::of(state.map_or(value, |state| state.written())), trace: Trace::of(value) },
             due: number.filter(|&number| number > 0),
             hand: Hand::Author,
             state,
@@ -346,11 +353,11 @@ impl Claim {
     /// Names what it says, whatever its evidence.
     pub fn mark(&self) -> Mark {
         let Slot { kind, subject, other, key } = self.slot;
-        Mark::of_keys([Key::of(kind.id()), subject, other, key, self.value_key])
+        Mark::of_keys([Key::of(kind.id()), subject, other, key, self.gist.key])
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {
-        self.value_key == other.value_key
+        self.gist.key == other.gist.key
     }
 
     /// What it gives a value to: "Oren · life".

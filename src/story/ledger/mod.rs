@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub use claim::{Claim, Hand, Kind, Part, Slot, State};
+pub use claim::{Claim, Gist, Hand, Kind, Part, Slot, State};
 pub use edit::LedgerFile;
 
 use super::{BookPath, record};

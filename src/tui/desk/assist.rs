@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::story::ask_line;
+use super::dialogs::ask_line;
 use super::{Desk, Stage, Subject};
 use crate::agent::{Commission, Job, MOST_TAKES, Question};
 use crate::message::Message;

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::dialogs::confirm;
 use super::editor::{Editor, Target};
-use super::story::confirm;
 use super::{Desk, Pane, Subject, View};
 use crate::formats::following_heading;
 use crate::message::Result;
@@ -152,8 +152,10 @@ impl Desk {
                         } else {
                             caret(&text)
                         };
-                    let target =
-                        Target::File(path.clone(), Arc::new(Mutex::new(Edit::new(path.clone(), text.clone()))));
+                    let target = Target::File(
+                        path.clone(),
+                        Arc::new(Mutex::new(Edit::new(&desk.store, path.clone(), text.clone()))),
+                    );
                     desk.show(shell, Subject::of_file(path));
                     let mut editor = Editor::new(target, Buffer::new(text, caret), !shell.look.keymap.modal);
                     (editor.on_disk, editor.viewport) = (on_disk, desk.viewport);
@@ -227,7 +229,7 @@ impl Desk {
     fn lend(&self, shell: &mut Shell, path: BookPath) {
         let Some(editor) = config::external_editor() else { return shell.complain(&failed!("error.no_editor")) };
         let (store, file, edit) =
-            (self.store.clone(), self.store.root().join(path.as_str()), Edit::new(path, String::new()));
+            (self.store.clone(), self.store.root().join(path.as_str()), Edit::new(&self.store, path, String::new()));
         shell.perform(
             move || edit.capture(&store).map(|()| edit),
             |app, edit| {

@@ -25,6 +25,14 @@ pub(super) enum Target {
     Hunk(RevisionId, usize),
 }
 
+/// What the author has been told could not be done.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Failure {
+    Saving,
+    /// Closing, with the buffer at this version.
+    Closing(u64),
+}
+
 pub struct Editor {
     pub buffer: Buffer,
     pub viewport: Viewport,
@@ -42,8 +50,7 @@ pub struct Editor {
     pub(super) on_disk: Option<String>,
     /// The length already counted toward today.
     pub(super) counted: u32,
-    /// The version that could not be saved.
-    pub(super) failed: Option<u64>,
+    pub(super) failed: Option<Failure>,
     pub(super) save_due: Option<Instant>,
     pub(super) judge_due: Option<Instant>,
     pub(super) may_judge: Instant,

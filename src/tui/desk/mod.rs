@@ -2,7 +2,9 @@
 
 mod assist;
 mod browse;
+mod claims;
 mod detail;
+mod dialogs;
 pub mod diff;
 mod dispatch;
 mod editing;
@@ -26,7 +28,6 @@ mod story;
 mod takes;
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -43,13 +44,13 @@ use sheet::{Seek, Spot};
 use super::shell::{Shell, Work};
 use super::text::Viewport;
 use super::view::layout::{self, Layout};
-use crate::message::{Error, Result};
+use crate::message::Error;
 use crate::ops::sheet::Topic;
 use crate::plan::debt::Among;
 use crate::plan::queue::Item;
 use crate::prose::{Offset, Span};
 use crate::store::{Lane, Store};
-use crate::story::{BookPath, Settings, Status};
+use crate::story::{BookPath, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pane {
@@ -122,13 +123,6 @@ pub struct Desk {
 }
 
 impl Desk {
-    /// A book with a mistake in its settings opens, so that it can be mended here. One of a newer
-    /// format does not.
-    pub fn store_at(root: &Path) -> Result<Store> {
-        let store = Store::open(root)?;
-        Settings::refuse_newer(&store.read(&BookPath::settings()).ok().flatten().unwrap_or_default()).map(|()| store)
-    }
-
     pub fn open(store: Store, shell: &mut Shell) -> Self {
         let mut place = Place::load(&store);
         place.today.add(0);

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
 
+use super::dialogs::{ask_line, confirm};
 use super::prose::ask_file;
-use super::story::{ask_line, confirm};
 use super::{Desk, Stage, Subject};
 use crate::formats::export::Format;
 use crate::message::{Message, Result};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::story::ask_line;
+use super::dialogs::ask_line;
 use super::{Desk, Subject};
 use crate::gate::Rule;
 use crate::message::{Message, Result};

@@ -1,6 +1,6 @@
 //! Changing which chapter is which, and who is called what.
 
-use super::story::{ask_line, confirm};
+use super::dialogs::{ask_line, confirm};
 use super::{Desk, Pane, Subject};
 use crate::ops::restructure::{self, Reshaping};
 use crate::ops::revisions;

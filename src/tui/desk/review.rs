@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::story::confirm;
+use super::dialogs::confirm;
 use super::{Desk, Pane, Subject, View};
 use crate::gate::Finding;
 use crate::message::{Message, Result};

@@ -1,7 +1,7 @@
 //! Saving as the author types, and closing the editor without losing a word.
 
 use super::Desk;
-use super::editor::{Editor, Target};
+use super::editor::{Editor, Failure, Target};
 use crate::message::Result;
 use crate::ops::revisions;
 use crate::prose::{self};
@@ -77,7 +77,7 @@ impl Desk {
         let saved = match saved {
             Ok(saved) => saved,
             // The next change tries again, and need not say so again.
-            Err(error) => return editor.failed.replace(u64::MAX).map_or_else(|| shell.complain(&error), drop),
+            Err(error) => return editor.failed.replace(Failure::Saving).map_or_else(|| shell.complain(&error), drop),
         };
         (editor.failed, editor.on_disk) = (None, Some(saved.text.clone()));
         if let Some(id) = saved.displaced {
@@ -118,8 +118,11 @@ impl Desk {
         self.count_typing();
         let Some(editor) = &mut self.editor else { return shell.perform(|| Ok(()), |app, ()| then(app)) };
         let (store, author, target) = (self.store.clone(), shell.author.clone(), editor.target.clone());
-        let (text, version, gives_up) =
-            (editor.buffer.text().to_owned(), editor.buffer.version, editor.failed == Some(editor.buffer.version));
+        let (text, version, gives_up) = (
+            editor.buffer.text().to_owned(),
+            editor.buffer.version,
+            editor.failed == Some(Failure::Closing(editor.buffer.version)),
+        );
         (editor.save_due, editor.judge_due) = (None, None);
         let finish = move || match target {
             Target::File(_, edit) => {
@@ -152,7 +155,7 @@ impl Desk {
                     }
                     (Err(error), Some(editor)) => {
                         shell.complain(&failed!("error.unsaved", cause = error.message));
-                        desk.editor = Some(Editor { failed: Some(version), ..editor });
+                        desk.editor = Some(Editor { failed: Some(Failure::Closing(version)), ..editor });
                     }
                     (_, None) => {}
                 });

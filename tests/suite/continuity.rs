@@ -150,6 +150,8 @@ fn scenes_are_counted_without_their_beats_and_found_across_punctuation() {
     assert_endings(&book, &[("先验货，交银在后。半夜7号仓失火。", ""), ("先验货，交银在后。", "scene_coverage warn")]);
     let brief = book.json("brief 3");
     assert!(brief["user"].as_str().unwrap().contains("验货交银约110字；7号仓失火约90字。"), "{brief}");
+    book.write("cards/0003.md", &card("三", "\n## 场景\n- 验货交银｜钱货两清：两边在码头碰面\n"));
+    assert_endings(&book, &[("到此钱货两清。", ""), ("他们各自散了。", "scene_coverage warn")]);
 }
 
 #[test]
@@ -187,6 +189,26 @@ fn a_card_is_held_against_the_story_before_it_is_approved() {
         .says("both in the cast and hidden")
         .says("too little in it");
     assert_eq!(book.next_action(), "await_card_approval", "the author's thin card is theirs to approve");
+}
+
+#[test]
+fn a_few_scenes_that_are_rich_in_beats_are_not_thin() {
+    let book = Sandbox::with_book("en");
+    let is_thin = |beats: &str| {
+        let scenes: String = (1..=4).map(|number| format!("- Scene {number}: they quarrel\n{beats}")).collect();
+        book.write("cards/0001.md", &card("One", &format!("- length: 3500-5000\n\n## Scenes\n{scenes}")));
+        book.run("queue").stdout.contains("too little in it")
+    };
+    assert!(is_thin("") && !is_thin("  - he lies\n  - she sees through it\n  - the lamp is broken\n"));
+}
+
+#[test]
+fn a_nickname_is_one_persons_and_not_all_of_that_familys() {
+    let book = Sandbox::with_book("zh");
+    book.write("cast/邵怀礼.md", "# 邵怀礼\n- 别名：老邵\n");
+    book.write("cast/邵文远.md", "# 邵文远\n");
+    book.write("ledger/0001.toml", &fact("邵文远", "life", "dead"));
+    assert_endings(&book, &[("老邵点了点头。", ""), ("文远点了点头。", "dead_character block")]);
 }
 
 fn long_book() -> Sandbox {

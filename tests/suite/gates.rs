@@ -56,6 +56,8 @@ fn english_hard_gates() {
             ("I'm sorry, but I can't assist with that request.", "model_chatter block"),
             ("“Let me know if you want any changes,” said the tailor.", ""),
             ("‘Here is the chapter,’ said Tom, ‘and it's the boys' own.’", ""),
+            ("“He wrote, ‘Let me know if you want any changes,’ and left,” she said.", ""),
+            ("“It was never closed.\n\nLet me know if you would like any changes.", "model_chatter block"),
             ("As an AI, I cannot do that.", "model_chatter block, forbidden_term block"),
             ("I cannot go on. I hope you understand.", ""),
             ("Word count: 153.", "model_chatter block"),
@@ -140,6 +142,8 @@ fn length_counts_what_a_reader_would() {
         7
     );
     assert_eq!(judge(&zh, 1, "\u{feff}#第一章\r\n\r\n　　**你好**， 世界。\r\n")["length"], 6);
+    zh.write("chapters/0001.md", "# 第一章\n\n“你好，世界。”\n");
+    zh.run("style 1").exits(0).says("4  characters without punctuation, of 8");
     assert_eq!(
         [99, 100, 300, 301].map(|words| findings(&judge(&en, 1, &english(1, words)))),
         ["length block", "", "", "length block"]

@@ -188,3 +188,11 @@ fn a_dry_run_or_a_bad_source_creates_nothing() {
     book.at_home(&["import", "novel.txt", "taken"]).exits(2).says("not empty");
     assert!(!book.book.exists());
 }
+
+#[test]
+fn a_prologue_takes_no_chapters_number() {
+    let (book, _) = import(&under(&["楔子", "第一章 夜", "第二章 潮"], chinese));
+    assert!(book.read("chapters/0000a.md").starts_with("# 楔子") && book.read("chapters/0002.md").contains("第二章"));
+    assert_eq!(book.json("status")["chapter"], 3);
+    assert!(!book.run("health --json").stdout.contains("chapter_gap"));
+}

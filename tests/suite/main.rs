@@ -32,6 +32,7 @@ mod properties;
 mod providers;
 mod publishing;
 mod races;
+mod reference;
 mod repair;
 mod restructure;
 mod review;

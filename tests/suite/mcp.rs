@@ -47,6 +47,24 @@ fn drafts_that_never_improve_trip_the_breaker() {
     let mut client = Client::of(&book);
     let draft =
         |attempt: usize| json!({ "chapter": 1, "text": chapter(1, &format!("The kraken rose {attempt} times.")) });
-    assert!((0..10).any(|attempt| client.call("submit_draft", draft(attempt)).is_err()));
+    client.call("submit_draft", draft(0)).unwrap();
+    let commits = book.git(&["log", "--oneline"]);
+    for probe in ["", "Test.", "Does this pass?"].repeat(4) {
+        assert!(client.call("submit_draft", json!({ "chapter": 1, "text": probe })).is_err());
+    }
+    assert_eq!(book.git(&["log", "--oneline"]), commits, "a probe is no attempt");
+    assert!((1..=10).any(|attempt| client.call("submit_draft", draft(attempt)).is_err()));
     assert!(client.call("submit_draft", json!({ "chapter": 1, "text": chapter(1, "It ended.") })).is_err());
+}
+
+#[test]
+fn a_proposal_keeps_the_heading_that_it_leaves_out_and_an_empty_one_is_refused() {
+    let book = Sandbox::with_book("en");
+    book.write("chapters/0001.md", &chapter(1, "The heron rose."));
+    let mut client = Client::of(&book);
+    assert!(client.call("propose", json!({ "chapter": 1, "text": " \n" })).is_err());
+    let revised = chapter(1, "The gull rose.");
+    let filed = client.call("propose", json!({ "chapter": 1, "text": revised.split_once('\n').unwrap().1 })).unwrap();
+    book.run(&format!("apply {}", filed["id"].as_str().unwrap())).exits(0);
+    assert_eq!(book.read("chapters/0001.md"), revised);
 }

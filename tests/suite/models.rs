@@ -207,6 +207,20 @@ fn a_reply_at_the_output_limit_is_continued_without_its_overlap() {
 }
 
 #[test]
+fn a_reply_that_ends_mid_sentence_is_finished_though_its_server_calls_it_whole() {
+    let (book, server) = ready(|request| {
+        let whole = english(1, 150);
+        Answer::Text(match request.task.as_str() {
+            "draft" => whole.rsplit_once(' ').unwrap().0.to_owned(),
+            _ => format!("¶{} {}", request.targets()[0], whole.lines().last().unwrap()),
+        })
+    });
+    book.run("run --chapters 1").exits(0);
+    assert!(server.requests("repair")[0].prompt().contains("breaks off"));
+    assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{}\n", english(1, 150))));
+}
+
+#[test]
 fn answers_that_are_no_chapter_say_what_they_are() {
     type Case = (fn() -> Answer, &'static str);
     let cases: [Case; 5] = [

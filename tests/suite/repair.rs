@@ -183,8 +183,9 @@ fn paragraphs_that_are_too_long_or_too_short_are_mended_with_no_call_and_no_word
 
 #[test]
 fn a_short_draft_grows_by_new_paragraphs_and_any_attempt_can_be_gone_back_to() {
-    let (book, _server) = drafting(english(1, 80), |request| format!("¶{}+ {}", request.targets()[0], english(2, 40)));
+    let (book, server) = drafting(english(1, 80), |request| format!("¶{}+ {}", request.targets()[0], english(2, 40)));
     book.run("run --chapters 1").exits(0);
+    assert!(server.requests("repair")[0].prompt().contains("Add 30 to 45 words"), "it lacks 20, and models fall short");
     let (first, second) =
         english(1, 80).split_once("\n\n").map(|(one, other)| (one.to_owned(), other.to_owned())).unwrap();
     assert!(book.read("drafts/0001.md").ends_with(&format!("{first}\n\n{}\n\n{second}\n", english(2, 40))));

@@ -254,7 +254,7 @@ fn a_detached_run_is_exclusive_and_stops_when_asked() {
     let (book, _server) = stalled();
     book.run("run --detach").exits(0);
     assert_eq!(book.json("status")["running"], true);
-    book.run("run").exits(1).says("already going");
+    book.run("run").exits(1).says("already going, in process ");
     book.approved_card(2, "");
     wait_for_text(&book);
     book.run("stop").exits(0);

@@ -70,4 +70,6 @@ fn ledgers_find_a_chapter_by_words_that_it_never_uses() {
         [(&json!(2), &json!("Tobin is wounded."))]
     );
     assert_eq!(found(&book, "duel pistols")[0], (2, false));
+    book.write("ledger/0002.toml", "summary = \"They meet.\"\n");
+    assert_eq!(found(&book, "duel"), [], "a tag goes with its ledger, and never into what is cached of the text");
 }

@@ -103,6 +103,19 @@ fn no_history_grows_and_first_drafts_that_keep_shrinking_are_pointed_out() {
 }
 
 #[test]
+fn first_drafts_that_are_all_as_short_and_are_lengthened_by_repair_are_no_decline() {
+    let (book, _server) = connected("en", |request| match request.task.as_str() {
+        "outline" => Answer::Text(card("Tide", "")),
+        "repair" => {
+            let added = english(50 + request.chapter, 220 - 25 * request.chapter as usize);
+            Answer::Text(format!("¶{}+ {}", request.targets()[0], added.replace("\n\n", " ")))
+        }
+        _ => Answer::Text(english(request.chapter, 70)),
+    });
+    assert!(!book.run("run --chapters 6 --approve-cards").exits(0).stderr.contains("getting shorter"));
+}
+
+#[test]
 fn four_chapters_are_drafted_at_once_from_their_cards_and_land_in_order() {
     let together = Barrier::new(4);
     let (book, server) = connected("en", move |request| match request.task.as_str() {

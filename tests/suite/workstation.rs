@@ -246,6 +246,15 @@ fn the_first_start_offers_new_import_and_the_demo_and_keeps_a_shelf() {
 }
 
 #[test]
+fn of_two_books_with_one_title_and_id_only_the_chosen_one_is_removed() {
+    let book = Sandbox::with_book("en");
+    book.write_home("spare/book.toml", &book.read("book.toml"));
+    let terminal = Terminal::start(&book, book.home(), &[BINARY], 100, 30);
+    terminal.shows("spare").press("/spare").press(TAB).press("remove\r\r").shows("removed; open it");
+    assert!(book.has("book.toml") && !book.home().join("spare").exists());
+}
+
+#[test]
 fn user_files_patch_the_keys_and_the_theme_live_and_mistakes_name_their_line() {
     let (book, terminal) = demo("en");
     book.write_home(".config/inkgate/keymap.toml", "\u{feff}[browse]\r\n\"g U\" = \"Unlock\"\r\nu = \"none\"\r\n");

@@ -9,7 +9,7 @@ use crate::gate::{self, Aspect, Chain, Opening, Report, Smell, Strength};
 use crate::message::{Message, Result};
 use crate::msg;
 use crate::plan::habits;
-use crate::prose::{Dimension, PhraseId, Sign, Span};
+use crate::prose::{Dimension, Language, PhraseId, Sign, Span};
 use crate::story::{Book, BookPath, ChapterId, Metric};
 
 fn pointing(row: Row, path: &BookPath, line: u32, span: Span) -> Row {
@@ -34,6 +34,16 @@ pub(super) fn style(chain: &Chain<'_>, id: ChapterId) -> Result<Sheet> {
     };
     let mut rows: Vec<Row> =
         Metric::STYLE.iter().map(|&metric| metric_row(Section::Metrics, &report, metric)).collect();
+    if book.settings().language == Language::Chinese {
+        // Platforms and their readers disagree on whether punctuation counts.
+        let data = json!({ "metric": "length_without_punctuation", "value": features.tokens });
+        rows.push(Row::new(
+            Section::Metrics,
+            features.tokens,
+            msg!("sheet.bare_length", length = features.length),
+            data,
+        ));
+    }
     rows.extend(Metric::AXES.map(|metric| metric_row(Section::Axes, &report, metric)));
     rows.extend(report.style.voice.iter().map(|voice| {
         let [over, under] = voice.explained(book.lexicon());

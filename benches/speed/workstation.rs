@@ -101,7 +101,7 @@ pub fn measure(book: &mut Book, table: &mut Table<'_>) {
     table.time("An outside save shows", |run| {
         rest(&terminal);
         timed(|| {
-            book.write(&path, &format!("Outside save {run}.\n\n{long}"));
+            book.write(&path, &format!("# Outside save {run}.\n{}", long.split_once('\n').unwrap().1));
             terminal.shows(&format!("Outside save {run}."));
         })
     });

@@ -11,7 +11,7 @@ use crate::ops::agent::{self, Landed};
 use crate::ops::ledgers;
 use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::keeping::extract::{self, Extract};
-use crate::plan::keeping::{entries, json_in, recap};
+use crate::plan::keeping::{entries, json_in, recap, unfounded};
 use crate::plan::prompt::Prompt;
 use crate::plan::{self, search, upkeep};
 use crate::prose::{self, TextHash, Tokens};
@@ -64,7 +64,7 @@ impl Reader {
             "run.extracted",
             chapter = id,
             count = extract.claims.len(),
-            dropped = extract.dropped
+            dropped = unfounded(extract.dropped)
         ));
         self.failures_in_a_row = 0;
         Ok(true)

@@ -19,7 +19,7 @@ use crate::plan::prompt::Prompt;
 use crate::prose::Tokens;
 use crate::prose::diff::{self, Hunk};
 use crate::store::Spool;
-use crate::story::{ChapterId, Folder, Mending, Revision, Source, Status, Strategy, Task};
+use crate::story::{ChapterId, Folder, Mending, Source, Status, Strategy, Task};
 
 /// The words that say what to mend.
 pub(super) const GOALS: Tokens = Tokens::new(400);
@@ -66,12 +66,9 @@ pub(super) async fn repair(session: &mut Session<'_>, chain: &Chain<'_>, id: Cha
         }
     };
     let Tried { strategy, candidate, kept, reply } = tried;
-    let (scores, status) =
-        ((gate::failure_score(before), candidate.score()), if kept { Status::Applied } else { Status::Discarded });
-    let deltas = gate::deltas(before, &candidate.report);
-    let revision = Revision { reply, deltas, ..basis.revision(Source::Repair, status, &candidate.text) };
-    let (card, bill) = (ladder::card_meaning(card.as_ref()), session.bill().to_vec());
-    let landed = agent::write_repair(session.store, basis, &Repair { strategy, card, scores, revision, bill })?;
+    let mut repair = Repair::new(basis, card.as_ref(), strategy, before, &candidate, kept);
+    (repair.revision.reply, repair.bill) = (reply, session.bill().to_vec());
+    let (landed, scores) = (agent::write_repair(session.store, basis, &repair)?, repair.scores);
     session.settle([spool]);
     let (strategy, before, after) = (strategy.name(), format!("{:.0}", scores.0), format!("{:.0}", scores.1));
     session.journal.note(match kept {

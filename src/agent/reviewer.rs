@@ -13,7 +13,7 @@ use crate::message::{ErrorKind, Result};
 use crate::ops::reviews;
 use crate::plan::briefing::{Briefing, Purpose};
 use crate::plan::goals::Goals;
-use crate::plan::keeping::{extract, json_in};
+use crate::plan::keeping::{extract, json_in, unfounded};
 use crate::plan::prompt::{Prompt, Shape};
 use crate::plan::reviewing::{self, Review};
 use crate::plan::{Draft, Standing, ladder};
@@ -61,7 +61,8 @@ impl Reviewer {
             return if self.failed_in_a_row.len() < PATIENCE { Ok(false) } else { Err(self.failure()) };
         };
         self.failed_in_a_row.clear();
-        session.journal.note(msg!("run.reviewed", chapter = id, count = review.points.len(), dropped = review.dropped));
+        let dropped = unfounded(review.dropped);
+        session.journal.note(msg!("run.reviewed", chapter = id, count = review.points.len(), dropped = dropped));
         question.into_iter().for_each(|id| session.journal.note(msg!("run.asked", id = id)));
         Ok(true)
     }

@@ -1,12 +1,14 @@
 //! What agents write. Text that may not go straight into the book becomes a proposal.
 
+use crate::gate::{self, Report};
 use crate::message::{ErrorKind, Result};
-use crate::plan::{self, Actor};
+use crate::plan::edits::Candidate;
+use crate::plan::{self, Actor, ladder};
 use crate::prose::{Mark, TextHash};
 use crate::refused;
 use crate::store::{Act, Operation, Store, Transaction};
 use crate::story::{
-    Attempt, Book, BookPath, Briefed, Call, Change, ChapterId, Decision, DecisionId, FirstDraft, Folder, Recap,
+    Attempt, Book, BookPath, Briefed, Call, Card, Change, ChapterId, Decision, DecisionId, FirstDraft, Folder, Recap,
     Revision, RevisionId, Source, Status, Strategy, Work, record,
 };
 
@@ -168,6 +170,27 @@ pub struct Repair {
     /// Applied if it improves the draft, and discarded otherwise.
     pub revision: Revision,
     pub bill: Vec<Call>,
+}
+
+impl Repair {
+    pub fn new(
+        basis: &Basis,
+        card: Option<&Card>,
+        strategy: Strategy,
+        before: &Report,
+        after: &Candidate,
+        kept: bool,
+    ) -> Self {
+        let status = if kept { Status::Applied } else { Status::Discarded };
+        let deltas = gate::deltas(before, &after.report);
+        Self {
+            strategy,
+            card: ladder::card_meaning(card),
+            scores: (gate::failure_score(before), after.score()),
+            revision: Revision { deltas, ..basis.revision(Source::Repair, status, &after.text) },
+            bill: Vec::new(),
+        }
+    }
 }
 
 /// Counts the attempt against the budget whatever becomes of its text.

@@ -8,13 +8,13 @@ use crate::gate::{self, Chain};
 use crate::message::{Message, Result};
 use crate::plan::briefing::Briefing;
 use crate::plan::edits::{Candidate, with_heading_of};
-use crate::plan::keeping::entries;
 use crate::plan::keeping::extract::Extract;
-use crate::plan::ladder::{self, Step};
+use crate::plan::keeping::{entries, unfounded};
+use crate::plan::ladder::Step;
 use crate::plan::{Action, Actor, Cursor, Draft, Standing};
 use crate::prose;
 use crate::store::{Act, Store};
-use crate::story::{Book, Card, ChapterId, Folder, Label, Revision, Source, Status, Strategy};
+use crate::story::{Book, Card, ChapterId, Folder, Label, Source, Status, Strategy};
 use crate::{failed, msg, refused};
 
 fn told(landed: Landed, id: ChapterId, done: Message) -> Message {
@@ -77,14 +77,7 @@ pub fn draft(store: &Store, id: ChapterId, text: &str) -> Result<Message> {
         }
     }
     let kept = gate::is_improvement(&before, &new.report);
-    let revision = basis.revision(Source::Repair, if kept { Status::Applied } else { Status::Discarded }, &new.text);
-    let repair = Repair {
-        strategy: Strategy::Rewrite,
-        card: ladder::card_meaning(card.as_ref()),
-        scores: (gate::failure_score(&before), new.score()),
-        revision: Revision { deltas: gate::deltas(&before, &new.report), ..revision },
-        bill: Vec::new(),
-    };
+    let repair = Repair::new(&basis, card.as_ref(), Strategy::Rewrite, &before, &new, kept);
     let done = if kept {
         msg!("done.submitted", chapter = id)
     } else {
@@ -102,7 +95,7 @@ pub fn ledger(store: &Store, id: ChapterId, reading: &serde_json::Value) -> Resu
     let extract = Extract::of(&reading.to_string(), &text, book.roster(), book.settings().language);
     let extract = extract.ok_or_else(|| failed!("error.submitted_ledger"))?;
     ledgers::write_reading(store, id, &text, &extract, &[])?;
-    Ok(msg!("run.extracted", chapter = id, count = extract.claims.len(), dropped = extract.dropped))
+    Ok(msg!("run.extracted", chapter = id, count = extract.claims.len(), dropped = unfounded(extract.dropped)))
 }
 
 /// A cast or world entry, which is pending whatever its text says.

@@ -1,11 +1,11 @@
 //! The cursor: the one next action, derived from the files each time it is asked for.
 
 use super::ladder::Step;
-use super::{Draft, Standing, decisions, outline};
+use super::{Draft, Standing, decisions, outline, stages};
 use crate::gate::{Chain, lore_fault};
 use crate::message::{Message, Result};
 use crate::msg;
-use crate::story::{Book, BookPath, Card, ChapterId, DecisionId, Folder, Lore, RevisionId, Source};
+use crate::story::{Book, BookPath, Card, ChapterId, DecisionId, Folder, Lore, RevisionId, Source, Stage};
 
 crate::named_enum! {
     pub enum Action {
@@ -34,6 +34,13 @@ pub enum Awaited {
     File(BookPath),
 }
 
+/// What is better done before the first cards are planned. A run does not wait for it.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Groundwork {
+    Lacking,
+    Proposed(RevisionId),
+}
+
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Cursor {
     pub action: Action,
@@ -41,13 +48,14 @@ pub struct Cursor {
     /// What a blocked draft holds up.
     pub blocked_action: Option<Action>,
     pub awaited: Option<Awaited>,
+    pub groundwork: Option<Groundwork>,
     /// Its catalogue entry holds why the cursor is here and what to do.
     pub reason: Message,
 }
 
 impl Cursor {
     fn at(action: Action, chapter: ChapterId, reason: Message) -> Self {
-        Self { action, chapter, blocked_action: None, awaited: None, reason }
+        Self { action, chapter, blocked_action: None, awaited: None, groundwork: None, reason }
     }
 
     fn awaiting(self, awaited: Awaited) -> Self {
@@ -147,8 +155,27 @@ fn past_the_gates(book: &dyn Book, drafts: &[Draft], batch: Option<usize>) -> Re
         None if is_past_outline(book, id)? => {
             Ok(Cursor::at(Action::AwaitOutline, id, msg!("cursor.outline_used_up", chapter = id)))
         }
-        None => Ok(Cursor::at(Action::ReplenishOutline, id, msg!("cursor.no_card", chapter = id))),
+        None => unplanned(book, id),
     }
+}
+
+fn unplanned(book: &dyn Book, id: ChapterId) -> Result<Cursor> {
+    let lacks = |stage| -> Result<bool> {
+        Ok(stages::groundwork(book, stage)?.is_some() && stages::skip_of(book, stage)?.is_none())
+    };
+    let (has_cards, mut proposals) = (!book.listing(Folder::Cards).is_empty(), Vec::new());
+    if !has_cards {
+        proposals = book.proposals()?;
+        proposals.retain(|(_, revision)| matches!(revision.origin, Source::Development | Source::Digest));
+    }
+    let is_blank = !has_cards && book.before(id).is_none() && lacks(Stage::Outline)?;
+    let (groundwork, reason) = match proposals.last() {
+        Some(&(proposal, _)) => (Some(Groundwork::Proposed(proposal)), msg!("cursor.groundwork", id = proposal)),
+        None if is_blank && lacks(Stage::Topic)? => (Some(Groundwork::Lacking), msg!("cursor.no_premise")),
+        None if is_blank => (Some(Groundwork::Lacking), msg!("cursor.no_outline")),
+        None => (None, msg!("cursor.no_card", chapter = id)),
+    };
+    Ok(Cursor { groundwork, ..Cursor::at(Action::ReplenishOutline, id, reason) })
 }
 
 /// The last numbered chapter before `next`, or an epilogue after it, if its card ends the book.

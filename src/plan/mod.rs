@@ -28,6 +28,6 @@ pub mod spending;
 pub mod stages;
 pub mod upkeep;
 
-pub use cursor::{Action, Awaited, Cursor, cards_to_plan, first_unwritten, missing_lore, pending_cards};
+pub use cursor::{Action, Awaited, Cursor, Groundwork, cards_to_plan, first_unwritten, missing_lore, pending_cards};
 pub use draft::{Draft, Standing, ending_before, unlock_of};
 pub use scope::{Actor, may_change_published, may_write};

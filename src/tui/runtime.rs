@@ -60,10 +60,7 @@ impl Runtime {
         let (outbox, inbox) = unbounded_channel();
         let (on_panic, on_hang_up) = (outbox.clone(), outbox.clone());
         let terminal = Terminal::open(move || drop(on_panic.send(Post::Panicked)))?;
-        std::thread::spawn(move || {
-            terminal::wait_for_hang_up();
-            on_hang_up.send(Post::HungUp)
-        });
+        std::thread::spawn(move || terminal::wait_for_hang_up().then(|| on_hang_up.send(Post::HungUp)));
         app.update(Event::Resize(size()?));
         let now = Instant::now();
         let workers = Workers::start(outbox, &app.shell.folders);

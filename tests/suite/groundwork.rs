@@ -42,6 +42,7 @@ fn statuses(book: &Sandbox) -> String {
 fn a_premise_is_developed_into_one_proposal_and_the_stages_follow_the_folder() {
     let (book, server) = serving(Sandbox::with_book("en"), inventive);
     assert_eq!(statuses(&book), "ooooooooo");
+    book.run("status").says("needs a premise").says("inkgate develop");
     book.run("develop").exits(2).says("no premise");
     let done = book.run("develop An-auditor-hunts-a-forger --json").exits(0).json();
     assert_eq!(statuses(&book), "roooooooo", "nothing but the author's own line is in the book");
@@ -50,6 +51,7 @@ fn a_premise_is_developed_into_one_proposal_and_the_stages_follow_the_folder() {
     assert_eq!(server.requests("develop").len(), 3, "what waits is not paid for again");
 
     let id = done["proposal"].as_str().unwrap();
+    book.run("status").says(&format!("waits for you as {id}"));
     let hunks = book.json(&format!("diff {id}"))["hunks"].as_array().unwrap().clone();
     let wanted =
         hunks.iter().filter(|hunk| hunk["path"] != "cast/nobody-atall.md").map(|hunk| hunk["number"].to_string());

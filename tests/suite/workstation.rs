@@ -155,7 +155,11 @@ fn a_run_is_started_streamed_judged_and_stopped() {
         _ => Answer::Stall("The tide was out, and the [insert boat] lay on its side".into()),
     });
     let terminal = Terminal::open(&book, 120, 30);
-    terminal.shows("Chapter 1 has no card").press("r").shows("Card 1 waits for your approval").shows("Your turn");
+    terminal
+        .shows("needs a premise  g n develop")
+        .press("r")
+        .shows("Card 1 waits for your approval")
+        .shows("Your turn");
     terminal.until("the bell", |seen| seen.bytes.contains(&7));
     terminal
         .press("na")

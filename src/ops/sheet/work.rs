@@ -8,6 +8,7 @@ use super::{Handle, Row, Section, Sheet, Tone, Topic, plain};
 use crate::gate::{Chain, Rule};
 use crate::message::{Message, Result};
 use crate::ops::talk;
+use crate::plan::keeping::unfounded;
 use crate::plan::{Draft, Standing, spending};
 use crate::prose::diff;
 use crate::story::{Book, Call, ChapterId, Folder, Reading, Usage, Verdict};
@@ -112,7 +113,7 @@ pub(super) fn review(chain: &Chain<'_>, id: ChapterId) -> Result<Sheet> {
     let (count, is_stale) = (rows.len(), reading.text != report.features.hash);
     let title = match is_stale {
         true => msg!("sheet.stale_review", chapter = id, count = count),
-        false => msg!("sheet.points", chapter = id, count = count, dropped = reading.dropped),
+        false => msg!("sheet.points", chapter = id, count = count, dropped = unfounded(reading.dropped)),
     };
     Ok(Sheet::new(title, &[Section::Findings], rows, msg!("sheet.no_points")).and("stale", is_stale))
 }

@@ -7,7 +7,14 @@ pub mod recap;
 
 use serde_json::Value;
 
+use crate::message::Message;
+use crate::msg;
 use crate::prose::Tokens;
+
+/// The end of a report on a reply, if code dropped any of its entries or points.
+pub fn unfounded(count: usize) -> Vec<Message> {
+    (count > 0).then(|| msg!("run.unfounded", count = count)).into_iter().collect()
+}
 
 /// What a job is expected to cost.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

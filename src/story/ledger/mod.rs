@@ -2,6 +2,7 @@
 
 mod claim;
 mod edit;
+mod kind;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -10,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub use claim::{Claim, Gist, Hand, Kind, Part, Slot, State};
+pub use claim::{Claim, Gist, Hand, Slot};
 pub use edit::LedgerFile;
+pub use kind::{Kind, Part, State};
 
 use super::{BookPath, record};
 use crate::message::{Message, Result};

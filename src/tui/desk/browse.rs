@@ -17,6 +17,7 @@ impl Desk {
         let cursor = &overview.cursor;
         Some(match (&cursor.awaited, cursor.action) {
             (Some(Awaited::Proposal(id)), _) => Subject::Revision(*id),
+            _ if let Some(plan::Groundwork::Proposed(id)) = cursor.groundwork => Subject::Revision(id),
             (Some(Awaited::Decision(id)), _) => Subject::Sheet(Topic::Decision(*id)),
             (Some(Awaited::File(path)), _) => Subject::File(path.clone()),
             (_, plan::Action::AwaitCardApproval | plan::Action::RepairOutlineCards | plan::Action::ResolveWorld) => {

@@ -145,7 +145,7 @@ impl Desk {
         }
     }
 
-    pub(super) fn row_leads_on(&self) -> bool {
+    pub fn row_leads_on(&self) -> bool {
         self.row().is_some_and(|row| {
             row.place.is_some() || matches!(row.handle, Some(Handle::Topic(_) | Handle::Answer(..) | Handle::Reply(..)))
         })

@@ -110,8 +110,11 @@ impl Drop for Terminal {
     }
 }
 
-/// Blocks until the terminal is gone. Not every shell passes the hang-up signal on.
-pub fn wait_for_hang_up() {
+/// Blocks until the terminal is gone, since not every shell passes the hang-up signal on. False if this
+/// terminal can't be watched, as some on macOS can't.
+pub fn wait_for_hang_up() -> bool {
     let input = io::stdin();
-    while poll(&mut [PollFd::new(&input, PollFlags::HUP)], None).is_err_and(|error| error == rustix::io::Errno::INTR) {}
+    let mut watched = [PollFd::new(&input, PollFlags::HUP)];
+    while poll(&mut watched, None).is_err_and(|error| error == rustix::io::Errno::INTR) {}
+    watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
 }

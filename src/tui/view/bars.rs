@@ -6,6 +6,7 @@ use super::canvas::Canvas;
 use super::layout::{self, Layout};
 use crate::agent::JobKind;
 use crate::msg;
+use crate::plan::Groundwork;
 use crate::present::grouped;
 use crate::prose;
 use crate::tui::action::Action;
@@ -82,6 +83,7 @@ fn hints(app: &App) -> Vec<(Rect, Styled, Action)> {
     let keymap = &app.shell.look.keymap;
     let keyed =
         |actions: &[Action]| actions.iter().filter_map(|&action| Some((app.hint(action)?, action))).collect::<Vec<_>>();
+    let is_choosing = app.desk().is_some_and(|desk| desk.row_leads_on());
     let (left, right) = match app.shell.overlays.last() {
         _ if !app.pending.is_empty() => {
             (keymap.continuations(app.modes(), &app.pending, |action| app.applies(action)), Vec::new())
@@ -98,7 +100,8 @@ fn hints(app: &App) -> Vec<(Rect, Styled, Action)> {
             )
         }
         None => (
-            keyed(HINTED),
+            // Enter always does something, and is worth its place only where nothing else would tell.
+            keyed(&[Action::Confirm]).into_iter().filter(|_| is_choosing).chain(keyed(HINTED)).collect(),
             keyed(if room.width < 100 {
                 &[Action::Help, Action::Menu]
             } else {
@@ -205,7 +208,11 @@ pub(super) fn header(canvas: &mut Canvas<'_>, app: &App, desk: &Desk, places: &L
             line.push(&canvas.say(&msg!("header.doing", task = task.name(), chapter = chapter)), Ink::Text)
         }
         (_, Some(overview), _) => {
-            let next = if overview.cursor.is_agents() { Action::Run } else { Action::GoToNext };
+            let next = match overview.cursor.groundwork {
+                Some(Groundwork::Lacking) => Action::Develop,
+                None if overview.cursor.is_agents() => Action::Run,
+                _ => Action::GoToNext,
+            };
             if let Some(key) = app.hint(next).filter(|_| roomy) {
                 let text = hint(app, &key, next);
                 let wanted = width_of(&line.text)

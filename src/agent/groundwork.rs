@@ -104,8 +104,7 @@ async fn take(session: &mut Session<'_>, steps: &[Step], origin: Source) -> Resu
         let (changes, spool) = match step {
             Step::Recap(stretch) => {
                 let answer = ask_recap(session, book, stretch, &recaps(book)?).await?;
-                let (text, spool) =
-                    answer.ok_or_else(|| failed!("error.no_usable_reply", task = Task::Recap.name(), tries = TRIES))?;
+                let (text, spool) = answer.ok_or_else(|| failed!("error.no_usable_reply", tries = TRIES))?;
                 (vec![Change { path: stretch.path()?, base: String::new(), text }], spool)
             }
             Step::Direction => {
@@ -166,7 +165,7 @@ async fn ask<T>(
     let once = async |session: &mut Session<'_>| {
         session.ask_for(&prompt(book, step, task, session.context(task))?, &path, |reply| read(&json_in(reply)?)).await
     };
-    session.fitting(once).await?.ok_or_else(|| failed!("error.no_usable_reply", task = task.name(), tries = TRIES))
+    session.fitting(once).await?.ok_or_else(|| failed!("error.no_usable_reply", tries = TRIES))
 }
 
 fn prompt(book: &dyn Book, step: Step, task: Task, context: Tokens) -> Result<Prompt> {

@@ -16,6 +16,7 @@ pub mod process;
 mod repair;
 mod reviewer;
 mod rolling;
+mod rut;
 mod session;
 mod writer;
 

@@ -11,6 +11,7 @@ use super::journal::{Event, Journal};
 use super::meter::{Meter, Need};
 use super::models::{Models, Seat};
 use super::process::Stop;
+use super::rut::Rut;
 use crate::config::{Limits, Role, Terms};
 use crate::message::{Error, Message, Result};
 use crate::model::{Finish, Progress, Reply, Request, strip_fences};
@@ -143,7 +144,7 @@ impl<'a> Session<'a> {
     }
 
     /// Streams a reply into `spool`, which keeps it if anything goes wrong. A reply that passes
-    /// `most_bytes` has run away, and is cut off rather than paid for.
+    /// `most_bytes`, or goes round in circles, has run away, and is cut off rather than paid for.
     pub async fn ask(
         &mut self,
         prompt: &Prompt,
@@ -226,19 +227,23 @@ impl<'a> Session<'a> {
         // Nobody reads JSON as it streams.
         let is_shown = prompt.shape.is_none() && is_first;
         let (mut bytes, mut heard, mut spooled) = (0, Tokens::default(), Ok(()));
+        let mut rut = Rut::default();
         let mut listen = |progress: Progress<'_>| {
+            let mut is_stuck = false;
             match progress {
                 Progress::Text(text) => {
                     (bytes, heard, spooled) = (bytes + text.len(), heard + Tokens::of(text), spool.append(text));
+                    is_stuck = rut.is_stuck_after(text);
                     is_shown.then(|| journal.record(&Event::Text { text: text.to_owned() }));
                 }
                 Progress::Restart => {
-                    spooled = spool.retract(std::mem::take(&mut bytes));
+                    (spooled, rut) = (spool.retract(std::mem::take(&mut bytes)), Rut::default());
                     is_shown.then(|| journal.record(&Event::Restart));
                 }
                 Progress::Waiting(message) => journal.note(message),
             }
-            if bytes > most_bytes || spooled.is_err() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            let has_run_away = is_stuck || bytes > most_bytes;
+            if has_run_away || spooled.is_err() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let reply = tokio::select! {
             biased;
@@ -296,9 +301,7 @@ impl<'a> Session<'a> {
                 .filter(|_| reply.finish == Finish::Complete || prompt.shape.is_some())
             {
                 Some(value) => return Ok(Some((value, spool))),
-                None => {
-                    self.journal.note(msg!("run.unusable", task = prompt.task.name(), attempt = attempt, tries = tries))
-                }
+                None => self.journal.note(msg!("run.unusable", attempt = attempt, tries = tries)),
             }
         }
         Ok(None)

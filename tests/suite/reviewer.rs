@@ -52,7 +52,7 @@ fn a_block_needs_both_quotations_found_and_goes_to_the_author_and_not_to_repair(
     assert_eq!(severities(&book), ["block", "warn", "warn"]);
     assert!(server.requests("repair").is_empty());
     book.run("accept 2").exits(1).says("lost at sea");
-    book.run("review 2 --show").exits(0).says("3 points, and 1 more");
+    book.run("review 2 --show").exits(0).says("3 points; 1 more");
 
     book.replace("ledger/0001.toml", "lost at sea", "only bruised");
     assert_eq!(severities(&book), ["warn", "warn"], "a block falls with the fact that it quoted");

@@ -120,11 +120,8 @@ fn a_new_book_is_developed_and_its_lore_ruled_on() {
         .press(ENTER)
         .shows("3 of 3 steps");
     terminal
-        .press(ESCAPE)
-        .press(LEFT)
-        .press(TAB)
-        .shows("P1 groundwork")
-        .press(ENTER)
+        .shows("waits for you as P1  n what's next")
+        .press("n")
         .shows("6 files")
         .shows("world/harbour-law.md")
         .press("a")

@@ -171,3 +171,15 @@ fn a_killed_batch_resumes_without_asking_again_for_what_it_had() {
     assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{}\n", english(1, 150))));
     assert_eq!(book.json("status")["proposals"], json!([]));
 }
+
+#[test]
+fn a_model_that_goes_round_in_circles_is_cut_off_long_before_its_limit() {
+    let (book, server) = connected("en", |request| match request.attempt {
+        1 => Answer::Raw(delta("{\"world\": [{\"name\": \"") + &delta("The salt of the earth. ").repeat(900), 999),
+        _ => crate::groundwork::inventive(request),
+    });
+    book.run("develop Salt").exits(0).says("cut off");
+    assert_eq!(server.requests("develop").len(), 4);
+    let heard = book.files().into_values().collect::<String>().matches("The salt").count();
+    assert!((100..200).contains(&heard), "{heard}");
+}

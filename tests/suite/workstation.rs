@@ -181,7 +181,7 @@ fn without_a_model_the_way_to_connect_one_is_offered_and_works() {
     });
     book.variables.retain(|(name, _)| !name.starts_with("INKGATE"));
     let terminal = Terminal::open(&book, 80, 24);
-    terminal.shows("no card").shows("No model yet").press("r").shows("Anthropic").press("compat\r");
+    terminal.shows("a premise").shows("No model yet").press("r").shows("Anthropic").press("compat\r");
     terminal.press(&format!("{}\rsk-0", server.url)).shows("****").press(ENTER).shows("refused the key");
     assert!(!book.home().join(".config/inkgate/config.toml").exists(), "nothing is saved until it works");
     terminal.press("\rsk-1\r").shows("large").press("mock\r").shows("Card 1 waits");

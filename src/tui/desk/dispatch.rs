@@ -21,7 +21,9 @@ impl Desk {
             && self.focus == Pane::Page
             && self.diff.as_ref().is_some_and(|diff| !diff.comparison.wordings.is_empty());
         match action {
-            Action::GoToNext => cursor.is_some_and(|cursor| !cursor.is_agents() && !self.is_at_next()),
+            Action::GoToNext => {
+                cursor.is_some_and(|cursor| (!cursor.is_agents() || cursor.groundwork.is_some()) && !self.is_at_next())
+            }
             _ if action.group() == Group::Review => self.may_review(action),
             _ if action.group() == Group::Story => self.story_applies(action),
             _ if action.group() == Group::Prose => self.prose_applies(action),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Desk, Pane, Subject, View};
 use crate::config;
 use crate::prose::Offset;
-use crate::store::Store;
+use crate::store::{Lane, Store};
 use crate::story::BookPath;
 use crate::tui::shell::Shell;
 
@@ -62,7 +62,8 @@ impl Desk {
         let place = Place {
             subject: self.subject.clone().filter(|subject| !matches!(subject, Subject::Versions(_))),
             focus: Some(self.focus),
-            view: self.view,
+            // Only a run is gone back to.
+            view: if self.view == View::Live && self.lane != Lane::Run { View::Subject } else { self.view },
             top: editor.map_or(self.viewport.top, |editor| editor.viewport.top),
             editing: editor
                 .and_then(|editor| Some((editor.file()?.clone(), editor.buffer.caret())))

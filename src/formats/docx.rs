@@ -9,6 +9,7 @@ use crate::message::Result;
 use crate::prose::{self, LineKind};
 
 pub(super) const BODY: &str = "word/document.xml";
+const LEVELS: std::ops::RangeInclusive<usize> = 1..=6;
 /// Not in any level's place, since it is no chapter.
 const TITLE: usize = 0;
 const UNDERSCORED: &str = "Underscored";
@@ -23,7 +24,10 @@ fn heading_styles(archive: &mut Archive) -> Result<HashMap<String, usize>> {
             let level = match name {
                 "style" => return style = attributes.get("styleId").unwrap_or_default(),
                 "name" if value() == "title" => Some(TITLE),
-                "name" => value().strip_prefix("heading ").and_then(|level| level.parse().ok()),
+                "name" => value()
+                    .strip_prefix("heading ")
+                    .and_then(|level| level.parse().ok())
+                    .filter(|level| LEVELS.contains(level)),
                 "outlineLvl" => outline_level(&value()).filter(|_| !levels.contains_key(&style)),
                 _ => None,
             };
@@ -34,7 +38,7 @@ fn heading_styles(archive: &mut Archive) -> Result<HashMap<String, usize>> {
 }
 
 fn outline_level(value: &str) -> Option<usize> {
-    value.parse::<usize>().ok().filter(|&level| level < 6).map(|level| level + 1)
+    value.parse::<usize>().ok()?.checked_add(1).filter(|level| LEVELS.contains(level))
 }
 
 fn paragraphs(

@@ -83,6 +83,10 @@ fn a_word_file_is_read_by_its_styles_and_its_deleted_text_is_not() {
     zipped(&book, "novel.docx", &[("word/document.xml", &document), ("word/styles.xml", styles)]);
     book.at_home(&["import", "novel.docx", "book"]).exits(0);
     assert_eq!(book.read("chapters/0002.md"), "# Flood\n\nShe *rowed*.\n");
+
+    let bottomless = styles.replace("heading 1", "heading 9223372036854775807");
+    zipped(&book, "deep.docx", &[("word/document.xml", &document), ("word/styles.xml", &bottomless)]);
+    book.at_home(&["import", "deep.docx", "deep"]).exits(0);
 }
 
 #[test]

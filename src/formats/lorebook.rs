@@ -79,8 +79,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>> {
 pub fn write(world: &[Lore]) -> String {
     let entry = |(uid, lore): (usize, &Lore)| {
         let profile = &lore.profile;
-        let secondary =
-            profile.text.lines().find_map(|line| line.strip_prefix("<!-- keysecondary:")?.strip_suffix("-->"));
+        let secondary = profile.text.lines().find_map(|line| line.strip_circumfix("<!-- keysecondary:", "-->"));
         let (keys, secondary) =
             (if lore.keywords.is_empty() { &profile.names } else { &lore.keywords }, list(&json!(secondary)));
         let entry = json!({

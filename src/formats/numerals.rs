@@ -75,7 +75,7 @@ fn chinese(text: &str) -> Option<(u32, &str)> {
             None => digits = Some(digits.unwrap_or(0).checked_mul(10)?.checked_add(chinese_digit(c)?)?),
         }
     }
-    Some((total.checked_add(digits.unwrap_or(0))?, rest)).filter(|_| !run.is_empty())
+    (!run.is_empty()).then_some((total.checked_add(digits.unwrap_or(0))?, rest))
 }
 
 fn roman(text: &str) -> Option<(u32, &str)> {

@@ -54,5 +54,5 @@ pub(super) async fn whole(mut response: Response) -> String {
     while let Some(chunk) = response.chunk().await.ok().flatten().filter(|_| bytes.len() < LARGEST_BODY) {
         bytes.extend_from_slice(&chunk);
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy_owned(bytes)
 }

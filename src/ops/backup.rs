@@ -42,7 +42,7 @@ fn git(store: &Store, arguments: &[&str], may_prompt: bool) -> Result<String> {
     }
     let output = command.output().map_err(|cause| failed!("error.no_git", cause = cause.to_string()))?;
     match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        true => Ok(String::from_utf8_lossy_owned(output.stdout)),
         false => Err(failed!(
             "error.backup",
             said = prose::excerpt(&String::from_utf8_lossy(&output.stderr).replace('\n', " "), 400)

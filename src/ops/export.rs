@@ -101,7 +101,7 @@ pub fn statistics(volume: &Volume) -> Message {
 
 /// Writes the file whole or not at all, and never over a file of the book's own.
 pub fn save(store: &Store, path: &Path, bytes: &[u8], may_replace: bool) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = path.parent().filter(|folder| !folder.is_empty()).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder).at(folder)?;
     let inside = folder.canonicalize().at(folder)?.join(path.file_name().unwrap_or_default());
     let own = inside.strip_prefix(store.root()).ok().and_then(|inner| inner.to_str()?.parse::<BookPath>().ok());

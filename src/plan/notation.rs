@@ -29,7 +29,7 @@ fn numbered(line: &str) -> Option<((usize, Mode), &str)> {
         _ => (Mode::Replace, rest),
     };
     let rest = rest.trim_start_matches([']', '】', ':', '：', '.', '、']);
-    Some(((number, mode), rest.strip_prefix("**").unwrap_or(rest).trim_start_matches([':', '：']).trim()))
+    Some(((number, mode), rest.trim_prefix("**").trim_start_matches([':', '：']).trim()))
 }
 
 /// A line of prose without the number that a model may have put before it.

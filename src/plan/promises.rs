@@ -54,8 +54,10 @@ impl Promise {
         let (chapters, memory) = (book.listing(Folder::Chapters), book.memory());
         let due = match self.term {
             Term::Every(count) => chapters.len().checked_sub(count as usize).map(|start| &chapters[start..]),
-            Term::By(last) => Some(&chapters[..chapters.partition_point(|(id, _)| id.number() <= last)])
-                .filter(|_| chapters.last().is_some_and(|(id, _)| *id >= ChapterId::numbered(last))),
+            Term::By(last) => chapters
+                .last()
+                .filter(|(id, _)| *id >= ChapterId::numbered(last))
+                .map(|_| &chapters[..chapters.partition_point(|(id, _)| id.number() <= last)]),
         };
         let mut keywords = Phrases::<()>::default();
         self.keywords

@@ -193,7 +193,7 @@ fn inflections(entry: &str) -> Vec<String> {
         };
         return pronouns.iter().map(|pronoun| entry.replace(mark, pronoun)).collect();
     };
-    let stem = verb.strip_suffix('e').unwrap_or(verb);
+    let stem = verb.trim_suffix('e');
     let plural = if verb.ends_with(['h', 's', 'x']) { "es" } else { "s" };
     vec![verb.to_owned(), format!("{verb}{plural}"), format!("{stem}ed"), format!("{stem}ing")]
 }

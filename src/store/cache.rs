@@ -165,11 +165,10 @@ impl<T: Serialize + DeserializeOwned + Send + Sync> Cache<T> {
             contents.entries.retain(|path, _| still_exists(path));
             Some((contents.basis, contents.entries.clone().into_iter().collect::<Vec<_>>()))
         })?;
-        let lots: Vec<_> = entries.par_chunks(LOT).map(|lot| postcard::to_stdvec(lot).ok()).collect::<Option<_>>()?;
+        let lots: Vec<_> = entries.par_chunks(LOT).map(|lot| postcard::to_vec(lot).ok()).collect::<Option<_>>()?;
         let saved = Saved { program: program()?, basis, lots: lots.iter().map(|lot| Bytes::new(lot)).collect() };
-        let mut body =
-            postcard::to_extend(&saved, Vec::with_capacity(lots.iter().map(|lot| lot.len() + 8).sum::<usize>() + 128))
-                .ok()?;
+        let mut body = Vec::with_capacity(lots.iter().map(|lot| lot.len() + 8).sum::<usize>() + 128);
+        postcard::to_extend(&saved, &mut body).ok()?;
         body.extend(xxh3_64(&body).to_le_bytes());
         let folder = file.parent()?;
         fs::create_dir(folder).ok();

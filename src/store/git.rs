@@ -197,7 +197,7 @@ pub(super) struct Blobs<'a> {
 impl Blobs<'_> {
     pub fn find(&mut self, root: &Tree<'_>, path: &BookPath) -> Option<Oid> {
         let folder = self.git.full_path(path).parent()?.to_owned();
-        let id = if folder.as_os_str().is_empty() { root.id() } else { root.get_path(&folder).ok()?.id() };
+        let id = if folder.is_empty() { root.id() } else { root.get_path(&folder).ok()?.id() };
         if self.folders.get(&folder).is_none_or(|known| known.id() != id) {
             self.folders.insert(folder.clone(), self.git.repository.find_tree(id).ok()?);
         }

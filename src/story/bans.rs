@@ -64,7 +64,7 @@ impl Bans {
         match object.filter(|object| !object.is_empty()) {
             _ if any_quoted => {}
             Some(object) if object.len() <= LONGEST_OBJECT && object.split(' ').count() <= 3 => {
-                self.list(object.strip_prefix("the ").unwrap_or(object));
+                self.list(object.trim_prefix("the "));
             }
             None if ENTRANCES.iter().chain(&["出现"]).any(|verb| lower.contains(verb)) => {
                 self.entrances.push(clause.to_owned())

@@ -37,7 +37,7 @@ impl FromStr for DecisionId {
 
     fn from_str(typed: &str) -> Result<Self, Error> {
         let text: String = typed.trim().chars().map(narrow).collect();
-        let number = text.strip_prefix(['D', 'd']).unwrap_or(&text).parse();
+        let number = text.trim_prefix(['D', 'd']).parse();
         number.map(Self).map_err(|_| failed!("error.no_decision", id = typed))
     }
 }

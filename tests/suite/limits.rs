@@ -69,7 +69,7 @@ fn deep_nesting_is_refused_or_read_flat() {
         "chapters/0004.md",
         &["> ", "*a ", "[", "“‘", "（"].map(|mark| mark.repeat(DEEP / 20) + "So.\n").concat(),
     );
-    assert!(matches!(capped(&book, "check 4").code, Some(0 | 1)));
+    std::assert_matches!(capped(&book, "check 4").code, Some(0 | 1));
     capped(&book, "export --out ../deep.epub").exits(0);
     book.write("ledger/0004.toml", &format!("tags = {}", "[".repeat(DEEP)));
     capped(&book, "status").says("ledger/0004.toml, line 1");

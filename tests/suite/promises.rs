@@ -39,7 +39,7 @@ struct Model {
 
 impl Model {
     fn texts(&self, folder: &str) -> Texts {
-        let number = |path: &str| path.strip_prefix(folder)?.strip_suffix(".md")?.parse().ok();
+        let number = |path: &str| path.strip_circumfix(folder, ".md")?.parse().ok();
         self.book.files().into_iter().filter_map(|(path, text)| Some((number(&path)?, text))).collect()
     }
 

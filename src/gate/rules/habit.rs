@@ -62,5 +62,5 @@ fn endings(case: &Case<'_>) -> Option<Finding> {
     let count = 1 + case.earlier().take(RECENT - 1).take_while(|earlier| ending(earlier) == Some(kind)).count();
     let message = msg!("finding.same_ending", kind = Message::named("hook", kind), count = count);
     let finding = Finding::new(Rule::Habit, Severity::by_origin(case.origin), message);
-    Some(finding.at(case.features.paragraphs.last()?.span, kind)).filter(|_| count >= SAME_ENDINGS)
+    (count >= SAME_ENDINGS).then_some(finding.at(case.features.paragraphs.last()?.span, kind))
 }

@@ -82,7 +82,7 @@ impl Desk {
 
     /// Stops the job that is being watched, or else the first that is going.
     pub(super) fn stop_run(&self, shell: &mut Shell) {
-        let watched = Some(self.lane).filter(|_| self.view == View::Live);
+        let watched = (self.view == View::Live).then_some(self.lane);
         let mut lanes = watched.into_iter().chain(Lane::ALL.iter().copied());
         let (store, Some(lane)) = (self.store.clone(), lanes.find(|&lane| self.lives[lane as usize].running)) else {
             return;

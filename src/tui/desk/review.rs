@@ -171,7 +171,7 @@ impl Desk {
         let on_screen = matches!((&self.subject, &ids[..]), (Some(Subject::Revision(shown)), [id]) if shown == id);
         let count = self.diff.as_ref().map_or(0, |diff| diff.comparison.wordings.len());
         let kept: BTreeSet<usize> = (1..=count).filter(|number| !self.dropped.contains(&(number - 1))).collect();
-        let hunks = Some(kept).filter(|_| on_screen && !self.dropped.is_empty());
+        let hunks = (on_screen && !self.dropped.is_empty()).then_some(kept);
         let apply = move |desk: &Self, shell: &mut Shell, reason: Option<String>| {
             let (ids, hunks) = (ids.clone(), hunks.clone());
             desk.decide(shell, move |store, author| {

@@ -192,6 +192,7 @@ fn without_a_model_the_way_to_connect_one_is_offered_and_works() {
 #[test]
 fn outside_edits_show_and_a_broken_book_can_be_mended_in_place() {
     let (book, terminal) = demo("en");
+    terminal.shows("Roe had");
     book.replace("drafts/0007.md", "Roe had", "Someone had");
     terminal.shows("Someone had").shows("Card 8 waits");
     book.write("book.toml", &(book.read("book.toml") + "oops"));

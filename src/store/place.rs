@@ -69,6 +69,8 @@ impl Place {
             disk::absent_is_none(fs::remove_dir_all(&site)).at(&site)?;
             let mut options = RepositoryInitOptions::new();
             let made = Repository::init_opts(&site, options.initial_head("main")?.external_template(false).bare(true))?;
+            // libgit2 reports success when a full disk has kept it from writing the real HEAD.
+            disk::write_synced(&site.join("HEAD"), b"ref: refs/heads/main\n")?;
             made.config()?.set_bool("core.bare", false)?;
             fs::rename(&site, folder.join(".git")).at(&site)?;
         }

@@ -163,6 +163,7 @@ fn a_copy_gets_a_whole_repository_or_none() {
         failing(fault, step, || book.run(line));
         book.run(line).exits(0);
         book.git(&["fsck", "--strict"]);
+        assert_eq!(book.git(&["config", "--local", "core.bare"]), "false\n");
         assert_eq!(State::of(&book).files, State::of(&whole).files);
     }
 }

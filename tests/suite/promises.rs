@@ -81,7 +81,7 @@ impl Model {
         let line = match verb {
             "unlock" => format!("unlock {chapter} --reason meant"),
             "apply" => format!("apply {proposal}"),
-            "move" => format!("move 1 --to {}", self.texts("chapters/").len()),
+            "move" => format!("move 1 --to {}", self.texts("chapters/").len().max(1)),
             _ => format!("{verb} {chapter}"),
         };
         let (before, tip) = (self.book.files(), self.book.git(&["rev-parse", "HEAD"]));

@@ -1,26 +1,28 @@
-//! Notices a model that is saying the same few words over and over, and would until its output limit.
+//! Notices a model that is saying the same thing over and over, and would until its output limit.
 
 use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// The bytes at the end of a reply that are looked at, and how many more must come before the next look.
-const WATCHED: usize = 3 << 10;
-const STRIDE: usize = 512;
-const PHRASE: usize = 16;
-/// Prose has nearly as many different phrases as bytes, and the most uniform JSON a sixth as many.
-const FEWEST_PHRASES: usize = WATCHED / 12;
+/// How many bytes of nothing new make a rut.
+const DEEPEST: usize = 3 << 10;
+/// How many old phrases a new one makes up for. Even in the most uniform JSON, one in ten is new.
+const NEW_PHRASE: usize = 16;
 
+/// A phrase is any 16 bytes.
 #[derive(Default)]
 pub(super) struct Rut {
-    tail: Vec<u8>,
+    phrase: u128,
+    heard: FxHashSet<u64>,
+    depth: usize,
 }
 
 impl Rut {
     pub fn is_stuck_after(&mut self, more: &str) -> bool {
-        self.tail.extend_from_slice(more.as_bytes());
-        if self.tail.len() < WATCHED + STRIDE {
-            return false;
+        for byte in more.bytes() {
+            self.phrase = self.phrase << 8 | u128::from(byte);
+            let is_new = self.heard.insert(xxh3_64(&self.phrase.to_le_bytes()));
+            self.depth = if is_new { self.depth.saturating_sub(NEW_PHRASE) } else { self.depth + 1 };
         }
-        self.tail.drain(..self.tail.len() - WATCHED);
-        self.tail.windows(PHRASE).collect::<FxHashSet<_>>().len() < FEWEST_PHRASES
+        self.depth > DEEPEST
     }
 }

@@ -183,3 +183,17 @@ fn a_model_that_goes_round_in_circles_is_cut_off_long_before_its_limit() {
     let heard = book.files().into_values().collect::<String>().matches("The salt").count();
     assert!((100..200).contains(&heard), "{heard}");
 }
+
+#[test]
+fn a_draft_that_starts_again_and_again_is_cut_off_and_its_copies_are_removed() {
+    let round = english(1, 150) + "\n\n";
+    let (book, server) = crate::models::ready(move |_| {
+        Answer::Raw(round.split_inclusive('\n').map(delta).collect::<String>().repeat(40), 999)
+    });
+    book.replace("book.toml", "max = 300", "max = 3000");
+    book.run("run --chapters 1").exits(0).says("round in circles");
+    assert!(book.read("drafts/0001.md").ends_with(&format!("tide\n\n{}\n", english(1, 150))));
+    assert!(
+        book.json("spending")["usage"]["output_tokens"].as_u64() < Some(2000) && server.requests("repair").is_empty()
+    );
+}

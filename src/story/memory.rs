@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::ledger::{Claim, Gist, Hand, Kind, Ledger, Slot, State};
 use super::{Book, BookPath, ChapterId, Roster};
 use crate::message::{Error, Result};
-use crate::prose::{Key, Mark, Quotable};
+use crate::prose::{Key, Mark, Quotable, Trace};
 
 /// A ledger's file, as it was read.
 #[derive(Debug, Clone)]
@@ -154,6 +154,26 @@ impl Tracks {
     }
 }
 
+/// The value that a track had before its present one, for as long as that is so.
+#[derive(Debug)]
+struct Former {
+    after: ChapterId,
+    through: Option<ChapterId>,
+    trace: Trace,
+    track: u32,
+}
+
+impl Former {
+    fn all_of(track: &Track, index: u32) -> impl Iterator<Item = Self> {
+        let mut trace = None;
+        track.steps.array_windows().enumerate().filter_map(move |(at, [old, new])| {
+            trace = if old.value.key == new.value.key { trace } else { old.value.trace };
+            let through = track.steps.get(at + 2).map(|next| next.chapter);
+            Some(Self { after: new.chapter, through, trace: trace?, track: index })
+        })
+    }
+}
+
 #[derive(Debug)]
 pub struct Memory {
     pub pages: Vec<Page>,
@@ -162,6 +182,8 @@ pub struct Memory {
     roster: Arc<Roster>,
     tracks: OnceLock<Tracks>,
     first_said: OnceLock<FxHashMap<Mark, ChapterId>>,
+    /// Each subject's lie together, since every chapter looks through those of everyone in it.
+    formers: OnceLock<FxHashMap<Key, Vec<Former>>>,
 }
 
 impl Memory {
@@ -173,7 +195,7 @@ impl Memory {
         let read =
             |filed: &Filed| Page::of(book, filed).map_or_else(|fault| Either::Right((filed.id, fault)), Either::Left);
         let (pages, faults) = book.ledgers().par_iter().partition_map(read);
-        Self { pages, faults, roster, tracks: OnceLock::new(), first_said: OnceLock::new() }
+        Self { pages, faults, roster, tracks: OnceLock::new(), first_said: OnceLock::new(), formers: OnceLock::new() }
     }
 
     fn indexed(&self) -> &Tracks {
@@ -206,6 +228,21 @@ impl Memory {
     pub fn about(&self, subject: Key) -> impl Iterator<Item = &Track> {
         let tracks = self.indexed();
         tracks.by_subject.get(&subject).into_iter().flatten().map(|&index| &tracks.all[index as usize])
+    }
+
+    /// A subject's tracks whose value has been replaced as `id` begins, with the trace of the old one.
+    pub fn replaced(&self, subject: Key, id: ChapterId) -> impl Iterator<Item = (Trace, &Track)> {
+        let gather = || {
+            let mut formers = FxHashMap::<_, Vec<_>>::default();
+            for (track, index) in self.tracks().iter().zip(0..).filter(|(track, _)| track.steps.len() > 1) {
+                formers.entry(track.slot.subject).or_default().extend(Former::all_of(track, index));
+            }
+            formers
+        };
+        let (tracks, formers) = (self.tracks(), self.formers.get_or_init(gather).get(&subject).into_iter().flatten());
+        formers
+            .filter(move |former| former.after < id && former.through.is_none_or(|through| id <= through))
+            .map(|former| (former.trace, &tracks[former.track as usize]))
     }
 
     /// The entry by which somebody is dead as `id` begins.

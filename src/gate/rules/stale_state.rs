@@ -20,16 +20,13 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let places = PLACES.map(Key::of);
     let mut wording = String::new();
     for person in case.by_person().map(|mentions| mentions[0].person) {
-        let key = roster.key_of(person);
-        let tracks = memory.about(key).filter(|track| track.steps.len() > 1 && track.slot.subject == key);
-        for track in tracks.filter(|track| !track.slot.is_life() && !places.contains(&track.slot.key)) {
-            let Some((old, now)) = superseded(track, case) else { continue };
-            // Less than a word of four letters or two Han characters describes nobody.
-            let Some(trace) = old.value.trace else { continue };
+        // A value of less than four letters or two Han characters describes nobody, and has no trace.
+        for (trace, track) in memory.replaced(roster.key_of(person), id) {
             let (text, folded) = (case.text()?, case.folded()?);
-            if !folded.may_have(trace) {
+            if !folded.may_have(trace) || track.slot.is_life() || places.contains(&track.slot.key) {
                 continue;
             }
+            let Some((old, now)) = superseded(track, case) else { continue };
             old.claim.value().clone_into(&mut wording);
             wording.make_ascii_lowercase();
             let other = Some(track.slot.other).and_then(|key| roster.find_key(key));

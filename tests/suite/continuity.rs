@@ -130,6 +130,22 @@ fn ledgers_warn_of_stale_state_and_lost_knowledge_and_block_on_two_values() {
 }
 
 #[test]
+fn the_stale_value_is_the_last_but_one_as_of_each_chapter() {
+    let book = Sandbox::with_book("en");
+    book.write("cast/mara.md", "# Mara\n");
+    for (number, rank) in [(1, "porter"), (3, "inspector"), (5, "inspector"), (7, "magistrate")] {
+        book.write(&format!("ledger/{number:04}.toml"), &fact("Mara", "rank", rank));
+    }
+    let stale_in = |rank: &str| {
+        let is_stale = |&number: &u32| {
+            findings(&judge(&book, number, &chapter(number, &format!("Mara is the {rank}.")))) == "stale_state warn"
+        };
+        [2, 4, 6, 8].into_iter().filter(is_stale).collect::<Vec<_>>()
+    };
+    assert_eq!([stale_in("porter"), stale_in("inspector"), stale_in("magistrate")], [vec![4, 6], vec![8], vec![]]);
+}
+
+#[test]
 fn a_name_before_its_introduction_warns() {
     let book = Sandbox::with_book("en");
     book.write("cast/lena.md", "# Lena Ostrov\n- introduced: chapter 9\n");

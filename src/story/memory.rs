@@ -154,23 +154,33 @@ impl Tracks {
     }
 }
 
-/// The value that a track had before its present one, for as long as that is so.
+/// The value that a fact or a relation had before its present one, for as long as that is so.
 #[derive(Debug)]
-struct Former {
+pub struct Former {
+    pub trace: Trace,
     after: ChapterId,
     through: Option<ChapterId>,
-    trace: Trace,
     track: u32,
+    old: u32,
+    now: u32,
 }
 
 impl Former {
     fn all_of(track: &Track, index: u32) -> impl Iterator<Item = Self> {
-        let mut trace = None;
-        track.steps.array_windows().enumerate().filter_map(move |(at, [old, new])| {
-            trace = if old.value.key == new.value.key { trace } else { old.value.trace };
-            let through = track.steps.get(at + 2).map(|next| next.chapter);
-            Some(Self { after: new.chapter, through, trace: trace?, track: index })
+        let mut last_change = None;
+        track.steps.array_windows().zip(1..).filter_map(move |([before, step], now)| {
+            if before.value.key != step.value.key {
+                last_change = before.value.trace.map(|trace| (trace, now - 1));
+            }
+            let ((trace, old), next) = (last_change?, track.steps.get(now as usize + 1));
+            Some(Self { trace, after: step.chapter, through: next.map(|next| next.chapter), track: index, old, now })
         })
+    }
+
+    /// Its track, the step that gave it, and the step that stands instead with all that follow.
+    pub fn steps<'a>(&self, memory: &'a Memory) -> (&'a Track, &'a Step, &'a [Step]) {
+        let track = &memory.tracks()[self.track as usize];
+        (track, &track.steps[self.old as usize], &track.steps[self.now as usize..])
     }
 }
 
@@ -230,19 +240,19 @@ impl Memory {
         tracks.by_subject.get(&subject).into_iter().flatten().map(|&index| &tracks.all[index as usize])
     }
 
-    /// A subject's tracks whose value has been replaced as `id` begins, with the trace of the old one.
-    pub fn replaced(&self, subject: Key, id: ChapterId) -> impl Iterator<Item = (Trace, &Track)> {
+    /// What was said of a subject and has been replaced as `id` begins, life and death aside.
+    pub fn replaced(&self, subject: Key, id: ChapterId) -> impl Iterator<Item = &Former> {
+        let describes = |slot: Slot| matches!(slot.kind, Kind::Fact | Kind::Relation) && !slot.is_life();
         let gather = || {
             let mut formers = FxHashMap::<_, Vec<_>>::default();
-            for (track, index) in self.tracks().iter().zip(0..).filter(|(track, _)| track.steps.len() > 1) {
+            let tracks = self.tracks().iter().zip(0..);
+            for (track, index) in tracks.filter(|(track, _)| track.steps.len() > 1 && describes(track.slot)) {
                 formers.entry(track.slot.subject).or_default().extend(Former::all_of(track, index));
             }
             formers
         };
-        let (tracks, formers) = (self.tracks(), self.formers.get_or_init(gather).get(&subject).into_iter().flatten());
-        formers
-            .filter(move |former| former.after < id && former.through.is_none_or(|through| id <= through))
-            .map(|former| (former.trace, &tracks[former.track as usize]))
+        let formers = self.formers.get_or_init(gather).get(&subject).into_iter().flatten();
+        formers.filter(move |former| former.after < id && former.through.is_none_or(|through| id <= through))
     }
 
     /// The entry by which somebody is dead as `id` begins.

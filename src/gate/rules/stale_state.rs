@@ -5,8 +5,8 @@ use crate::gate::Severity;
 use crate::message::Result;
 use crate::msg;
 use crate::prose::{Key, Quotable, Scan, Span, Word};
-use crate::story::ledger::Kind;
-use crate::story::{PersonId, Step, Track};
+use crate::story::ledger::Hand;
+use crate::story::{PersonId, Step};
 
 /// People go back to places, so an old one is no sign of a slip.
 const PLACES: [&str; 8] = ["location", "place", "whereabouts", "位置", "所在", "所在地", "地点", "地點"];
@@ -21,12 +21,17 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
     let mut wording = String::new();
     for person in case.by_person().map(|mentions| mentions[0].person) {
         // A value of less than four letters or two Han characters describes nobody, and has no trace.
-        for (trace, track) in memory.replaced(roster.key_of(person), id) {
+        for former in memory.replaced(roster.key_of(person), id) {
             let (text, folded) = (case.text()?, case.folded()?);
-            if !folded.may_have(trace) || track.slot.is_life() || places.contains(&track.slot.key) {
+            if !folded.may_have(former.trace) {
                 continue;
             }
-            let Some((old, now)) = superseded(track, case) else { continue };
+            let (track, old, [now, later @ ..]) = former.steps(memory) else { continue };
+            let reverts =
+                |own: &Step| own.chapter == id && own.value.key == old.value.key && own.claim.hand != Hand::Keeper;
+            if places.contains(&track.slot.key) || later.first().is_some_and(reverts) {
+                continue;
+            }
             old.claim.value().clone_into(&mut wording);
             wording.make_ascii_lowercase();
             let other = Some(track.slot.other).and_then(|key| roster.find_key(key));
@@ -46,17 +51,6 @@ pub fn judge(case: &Case<'_>, findings: &mut Vec<Finding>) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The value before the present one, unless this chapter's own ledger has something to say.
-fn superseded<'a>(track: &'a Track, case: &Case<'_>) -> Option<(&'a Step, &'a Step)> {
-    let steps = track.before(case.report.id);
-    let (now, own) = (steps.last()?, track.steps.get(steps.len()).filter(|step| step.chapter == case.report.id));
-    let old = steps.iter().rfind(|step| step.value.key != now.value.key)?;
-    let describes = matches!(track.slot.kind, Kind::Fact | Kind::Relation);
-    let is_reverted =
-        own.is_some_and(|own| own.value.key == old.value.key && own.claim.hand != crate::story::ledger::Hand::Keeper);
-    (describes && !is_reverted).then_some((old, now))
 }
 
 /// Whether whole words under `span` share a sentence with these people, in the present and not denied.
